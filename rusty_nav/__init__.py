@@ -1,0 +1,1 @@
+"""Navigation for a warehouse robot that slips and never knows exactly where it is."""

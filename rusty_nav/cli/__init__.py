@@ -1,0 +1,1 @@
+"""The `rusty-nav` command, terminal views and plots."""

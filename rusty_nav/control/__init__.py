@@ -1,0 +1,1 @@
+"""Policies on the belief, driving and safety."""

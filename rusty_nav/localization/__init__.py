@@ -1,0 +1,1 @@
+"""Odometry, scans, the cell filter and the pose filter."""

@@ -1,0 +1,1 @@
+"""Finite MDPs and POMDPs. Nothing here knows of grids or robots."""

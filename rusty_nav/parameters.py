@@ -1,0 +1,133 @@
+"""Every default, range and description, for ROS parameters, command options and the docs."""
+
+from dataclasses import dataclass
+
+from rusty_nav.settings import Group, setting
+
+REFERENCE_MAP = 'reference'
+REFERENCE_PRESET = {'discount': 0.95}
+LEVELS = ('grid', 'velocity')
+POLICIES = ('qmdp', 'most-likely', 'voting', 'point-based', 'oracle')
+
+
+@dataclass(frozen=True)
+class Stack(Group):
+    """What all nodes agree on."""
+
+    level: str = setting('velocity', 'Cell by cell, or under cmd_vel.', choices=LEVELS)
+    map_frame: str = setting('map', 'The frame of the map.')
+    odom_frame: str = setting('odom', 'The frame of the odometry.')
+    base_frame: str = setting('base_link', 'The frame of the robot, between its wheels.')
+
+
+@dataclass(frozen=True)
+class MapFiles(Group):
+    """Where the map comes from."""
+
+    map: str = setting('', 'A map file, or "reference". Empty takes the map from its topic.')
+    keepout: str = setting('', "A keep-out mask in Nav2's format. Empty takes it from its topic.")
+
+
+@dataclass(frozen=True)
+class Model(Group):
+    """The warehouse MDP."""
+
+    slip: float = setting(0.2, 'Chance that a move goes sideways.', low=0, high=1 - 1e-9)
+    discount: float = setting(1.0, 'Discount per move; 0.95 on the reference map.', low=0, high=1)
+    step_reward: float = setting(-1.0, 'Reward for an ordinary move.', low=-1e9, high=1e9)
+    bump_reward: float = setting(-10.0, 'Reward for a blocked move.', low=-1e9, high=1e9)
+    dock_reward: float = setting(25.0, 'Reward for entering the dock.', low=-1e9, high=1e9)
+    cell_size: float = setting(0.1, 'Width of a cell on a metric map, m.', low=0.01, high=100)
+    robot_radius: float = setting(0.2, 'Radius of a circle around the robot, m.', low=0, high=5)
+    slip_length: float = setting(0.1, 'Distance driven per draw of the slip, m.', low=0.01, high=1)
+
+
+@dataclass(frozen=True)
+class Sensing(Group):
+    """The sensor at grid level."""
+
+    sensor: str = setting('lidar', 'A weak lidar, or four wall bits.', choices=('lidar', 'walls'))
+    flip: float = setting(0.1, 'Chance that a wall bit is wrong.', low=0, high=0.5)
+    beams_per_side: int = setting(3, 'Beams of the weak lidar per quarter turn.', low=1, high=90)
+    reach_cells: float = setting(3.0, 'Range of the weak lidar, in cells.', low=1, high=1000)
+    noise_cells: float = setting(1.0, 'Noise of the weak lidar, in cells.', low=0.01, high=100)
+
+
+@dataclass(frozen=True)
+class Acting(Group):
+    """How a belief becomes an action at grid level."""
+
+    policy: str = setting('qmdp', 'The oracle needs `evaluate`.', choices=POLICIES)
+    budget: float = setting(8.0, 'Time for the point-based solver, s.', low=0.01, high=3600)
+
+
+@dataclass(frozen=True)
+class Wheels(Group):
+    """The differential drive, for reading `joint_states`."""
+
+    wheel_radius: float = setting(0.05, 'Radius of a wheel, m.', low=0.005, high=2)
+    wheel_track: float = setting(0.3, 'Distance between the wheels, m.', low=0.02, high=5)
+    left_joint: str = setting('left_wheel_joint', "The left wheel's name in joint_states.")
+    right_joint: str = setting('right_wheel_joint', "The right wheel's name in joint_states.")
+
+
+@dataclass(frozen=True)
+class LidarMount(Group):
+    """Where the lidar sits, used only where `tf2_msgs` is not installed."""
+
+    lidar_x: float = setting(0.0, 'Ahead of the base frame, m.', low=-5, high=5)
+    lidar_y: float = setting(0.0, 'Left of the base frame, m.', low=-5, high=5)
+    lidar_yaw: float = setting(0.0, 'Turned to the left, rad.', low=-7, high=7)
+    lidar_upside_down: bool = setting(False, 'Whether it hangs upside down.')
+
+
+@dataclass(frozen=True)
+class Localizing(Group):
+    """The pose filter."""
+
+    drive_noise: float = setting(0.1, 'Odometry error per metre driven, m.', low=0.001, high=1)
+    turn_noise: float = setting(0.1, 'Odometry error per radian turned, rad.', low=0.001, high=1)
+    transform_tolerance: float = setting(1.0, 'How far map → odom is post-dated, s.', low=0, high=9)
+    tf_broadcast: bool = setting(True, 'Whether to publish map → odom.')
+
+
+@dataclass(frozen=True)
+class Limits(Group):
+    """How fast the robot may move. These can change while it runs."""
+
+    max_speed: float = setting(0.4, 'Top speed, m/s.', low=0.01, high=3)
+    max_turn_rate: float = setting(1.0, 'Top rate of turn, rad/s.', low=0.05, high=6)
+    max_acceleration: float = setting(0.8, 'Speeding up and braking, m/s².', low=0.05, high=10)
+    max_turn_acceleration: float = setting(3.0, 'The same for turning, rad/s².', low=0.1, high=30)
+
+
+@dataclass(frozen=True)
+class Driving(Group):
+    """When the robot has arrived, and when it stops trying."""
+
+    goal_tolerance: float = setting(0.15, 'How near the goal it stops, m.', low=0.05, high=5)
+    heading_tolerance: float = setting(0.1, "How near the goal's heading, rad.", low=0.02, high=4)
+    patience: float = setting(60.0, 'It gives up after this long without progress, s.', low=1, high=1e6)
+
+
+@dataclass(frozen=True)
+class Episodes(Group):
+    """The simulated runs."""
+
+    episodes: int = setting(0, 'How many episodes to run; 0 runs on without end.', low=0, high=1e7)
+    seed: int = setting(0, 'Seed of the random numbers.', low=0, high=2**32 - 1)
+    start: str = setting('map', "The map's own start, or any cell.", choices=('map', 'uniform'))
+    fast: bool = setting(False, 'Run as fast as the nodes answer, not in real time.')
+    floor_slip: float | None = setting(
+        None, "Slip of the simulated floor; the model's if unset.", float, low=0, high=1
+    )
+
+
+@dataclass(frozen=True)
+class Scenery(Group):
+    """The simulated lidar and unmapped obstacles at velocity level."""
+
+    lidar_beams: int = setting(360, 'Beams per scan.', low=16, high=4096)
+    lidar_range: float = setting(12.0, 'Range of the lidar, m.', low=1, high=100)
+    pallets: int = setting(0, 'Standing obstacles that the map lacks.', low=0, high=100)
+    walkers: int = setting(0, 'Walking obstacles.', low=0, high=100)

@@ -1,0 +1,1 @@
+"""The warehouse MDP and its fast solver."""

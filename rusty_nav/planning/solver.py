@@ -1,0 +1,99 @@
+"""The exact solver for the warehouse MDP.
+
+It marches outward from the dock, then measures the Bellman residual of every cell. That alone
+proves the error bound (see `mdp.bounds`). Where the proof falls short, it relaxes further.
+"""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from rusty_nav.arrays import Floats, Ints
+from rusty_nav.errors import InputError
+from rusty_nav.mdp.bounds import contraction_bound, default_tolerance, residual_bound
+from rusty_nav.mdp.ties import TIE, first_best
+from rusty_nav.parameters import Model
+from rusty_nav.planning.bellman import CELLS_PER_BLOCK, ValueField
+from rusty_nav.planning.marching import March
+from rusty_nav.planning.plan import NO_ACTION, Plan
+from rusty_nav.world.cells import Cells
+
+MAX_REFINEMENTS = 8
+
+
+def solve(
+    cells: Cells,
+    model: Model,
+    goal: complex,
+    *,
+    tolerance: float | None = None,
+    actions: Ints | None = None,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Plan:
+    """The optimal plan, or with `actions` (one per cell of the grid) the values of that policy."""
+    dock = cells.free_index_at(goal, 'goal')
+    rooms = cells.rooms()
+    room = rooms == rooms.flat[dock]
+    del rooms
+    field = ValueField(room, dock, model, actions)
+    proof = Proof(field, default_tolerance(np.count_nonzero(room)) if tolerance is None else tolerance)
+    march = March(field, progress)
+    march.spread(abs(model.step_reward) or 1.0, proof.residual_for)
+    indices, movers = np.flatnonzero(room), np.flatnonzero(field.movers)
+    dock_row = int(np.searchsorted(indices, dock))
+    in_field = np.insert(movers, dock_row, field.dock)
+    for _ in range(MAX_REFINEMENTS):
+        q, values, greedy = _greedy(field, in_field, TIE * min(1.0, abs(model.step_reward) or 1.0))
+        residuals = abs(model.step_reward + model.discount * values - field.arrival[in_field])
+        q[dock_row], values[dock_row], greedy[dock_row], residuals[dock_row] = 0, 0, NO_ACTION, 0
+        bound = proof.bound(residuals.max(), field.arrival[in_field])
+        if bound <= proof.tolerance:
+            return Plan(cells.grid, indices, q, values, greedy, bound)
+        enough = residuals.max() * max(proof.tolerance / bound, 1e-3) / 2
+        march.settle(in_field[residuals > enough], enough / 4)
+    raise InputError(
+        f'with values as large as {abs(values).max():.3g}, float64 cannot prove an error under '
+        f'{proof.tolerance:g}; scale the rewards down, or lower the discount'
+    )
+
+
+def _greedy(field: ValueField, cells: Ints, tie: float) -> tuple[Floats, Floats, Ints]:
+    q, values, actions = np.empty((len(cells), 4)), np.empty(len(cells)), np.empty(len(cells), np.int8)
+    for part in _parts(len(cells)):
+        by_action = field.q_values(cells[part])
+        q[part], values[part] = by_action.T, by_action.max(axis=0)
+        actions[part] = first_best(by_action.T, tie)
+    return q, values, actions
+
+
+def _parts(count: int) -> Iterator[slice]:
+    return (slice(first, first + CELLS_PER_BLOCK) for first in range(0, count, CELLS_PER_BLOCK))
+
+
+class Proof:
+    """Turns a residual into an error bound, and refuses a problem that has none."""
+
+    def __init__(self, field: ValueField, tolerance: float) -> None:
+        self.tolerance, self._field, self._model = tolerance, field, field.model
+        self._least_cost = field.least_cost()
+        if self._model.discount == 1 and not (self._model.step_reward < 0 < self._least_cost):
+            reward = 'step_reward' if self._model.step_reward >= 0 else 'bump_reward'
+            raise InputError(
+                f'at discount 1 the robot could go on for ever at no cost, so no best policy '
+                f'docks; make {reward} negative, or the discount less than 1'
+            )
+
+    def residual_for(self, floor: float) -> float:
+        """The residual that should do once the march is over, judged from the floor so far."""
+        if self._model.discount < 1 and self._least_cost <= 0:
+            return self.tolerance * (1 - self._model.discount)
+        moves = max((self._model.dock_reward - floor) / self._least_cost, 2 * sum(self._field.shape))
+        return self.tolerance * max(1 / moves, 1 - self._model.discount)
+
+    def bound(self, residual: float, arrival: Floats) -> float:
+        """It holds for the arrival values, and so for Q and V, which are averages of them."""
+        model = self._model
+        residual += self._field.rounding(abs(arrival).max())
+        if model.discount < 1:
+            return contraction_bound(residual, model.discount)
+        return residual_bound(residual, self._least_cost, abs(model.dock_reward - arrival).max())

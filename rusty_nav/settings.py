@@ -1,0 +1,60 @@
+"""How a parameter is declared and checked. The parameters themselves are in `parameters`."""
+
+import math
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from rusty_nav.errors import InputError
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What ROS, the command line and the reference page need to know of one parameter."""
+
+    default: Any
+    description: str
+    kind: type
+    low: float = -math.inf
+    high: float = math.inf
+    choices: tuple[str, ...] = ()
+
+    @property
+    def allowed(self) -> str:
+        if self.choices:
+            return 'one of ' + ', '.join(self.choices)
+        if self.kind in (bool, str):
+            return 'true or false' if self.kind is bool else 'text'
+        number = 'a whole number' if self.kind is int else 'a number'
+        return f'{number} from {self.low:.10g} to {self.high:.10g}'
+
+    def checked(self, name: str, value: Any) -> Any:
+        """Return the value in this setting's type: 1 serves for 1.0, and 4.0 for 4."""
+        if value is None and self.default is None:
+            return None
+        if self.kind in (bool, str):
+            fits = isinstance(value, self.kind) and (not self.choices or value in self.choices)
+        else:
+            is_number = isinstance(value, int | float) and not isinstance(value, bool)
+            fits = is_number and self.low <= value <= self.high and self.kind(value) == value
+        if not fits:
+            raise InputError(f'{name} must be {self.allowed}, not {value!r}')
+        return self.kind(value)
+
+
+def setting(default: Any, description: str, kind: type | None = None, **limits: Any) -> Any:
+    """Declare a field of a parameter group. `kind` is needed only where the default is None."""
+    declared = Setting(default, description, kind or type(default), **limits)
+    return field(default=default, metadata={'setting': declared})
+
+
+@dataclass(frozen=True)
+class Group:
+    """Parameters that belong together, checked when the group is made."""
+
+    def __post_init__(self) -> None:
+        for name, declared in self.settings().items():
+            object.__setattr__(self, name, declared.checked(name, getattr(self, name)))
+
+    @classmethod
+    def settings(cls) -> dict[str, Setting]:
+        return {each.name: each.metadata['setting'] for each in fields(cls)}

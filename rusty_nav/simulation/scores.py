@@ -1,0 +1,36 @@
+"""The results of episodes, and their summary."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+MIN_STEP_LIMIT = 200
+LIMIT_IN_EXPECTED_LENGTHS = 10
+
+
+@dataclass(frozen=True)
+class Score:
+    docked: bool
+    discounted_return: float
+    steps: float
+    bumps: int
+
+
+def summarize(scores: Sequence[Score]) -> dict[str, float | None]:
+    def mean(field: str) -> float | None:
+        return float(np.mean([getattr(score, field) for score in scores])) if scores else None
+
+    return {
+        'episodes': len(scores),
+        'dock_rate': mean('docked'),
+        'mean_return': mean('discounted_return'),
+        'return_stderr': standard_error([score.discounted_return for score in scores]),
+        'mean_steps': mean('steps'),
+        'mean_bumps': mean('bumps'),
+    }
+
+
+def standard_error(samples: Sequence[float]) -> float | None:
+    return float(np.std(samples, ddof=1) / math.sqrt(len(samples))) if len(samples) > 1 else None

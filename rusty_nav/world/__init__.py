@@ -1,0 +1,1 @@
+"""Map files, frames and poses, cell grids and ray casting."""

@@ -1,0 +1,63 @@
+"""Exact distances along beams to a map's walls."""
+
+import numpy as np
+
+from rusty_nav.arrays import Floats, Points
+from rusty_nav.world.occupancy import OccupancyMap
+
+WALL, OUTSIDE = 1, 2
+FIRST_CROSSINGS = 24
+BEAMS_PER_PASS = 20_000
+
+
+class RayCaster:
+    """Follows a beam across the grid lines, as in Amanatides and Woo, but many lines at once."""
+
+    def __init__(self, site: OccupancyMap) -> None:
+        self._grid = site.grid
+        self._stops = np.pad(site.walls().astype(np.uint8), 1, constant_values=OUTSIDE)
+
+    def cast(self, origins: Points | complex, angles: Floats, reach: float) -> Floats:
+        """Metres to the first wall, or inf if there is none within reach. Inputs broadcast."""
+        starts, directions = np.broadcast_arrays(
+            self._grid.coordinates(origins) + (2 + 2j), np.exp(1j * (angles - self._grid.origin.yaw))
+        )
+        shape, starts, directions = starts.shape, starts.ravel(), directions.ravel()
+        ranges = np.empty(len(starts))
+        for first in range(0, len(starts), BEAMS_PER_PASS):
+            part = slice(first, first + BEAMS_PER_PASS)
+            ranges[part] = self._cast(starts[part], directions[part], reach / self._grid.resolution)
+        return ranges.reshape(shape) * self._grid.resolution
+
+    def _cast(self, starts: Points, directions: Points, reach: float) -> Floats:
+        """Each beam has two lanes: its crossings of the upright lines, and of the level ones."""
+        beams, width = len(starts), self._stops.shape[1]
+        along, across = np.r_[starts.real, starts.imag], np.r_[starts.imag, starts.real]
+        speed = np.r_[directions.real, directions.imag]
+        drift = np.r_[directions.imag, directions.real]
+        stride, cross_stride = np.repeat([[1, width], [width, 1]], beams, axis=1)
+        sign = np.where(speed > 0, 1, -1)
+        spacing = 1 / np.maximum(abs(speed), 1e-6)
+        first_distance = np.where(speed > 0, 1 - along % 1, along % 1) * spacing
+        first_index = (np.floor(along).astype(np.intp) + sign) * stride
+        first_across, slope, step = across + drift * first_distance, drift * spacing, sign * stride
+
+        distance, met = np.full(2 * beams, np.inf), np.zeros(2 * beams, np.uint8)
+        lanes, done, count = np.flatnonzero(first_distance <= reach), 0, FIRST_CROSSINGS
+        while len(lanes):
+            crossings, lane = np.arange(done, done + count), lanes[:, None]
+            index = (first_across[lane] + slope[lane] * crossings).astype(np.intp)
+            index *= cross_stride[lane]
+            index += first_index[lane] + step[lane] * crossings
+            # A lane can run off the array only after its twin has met OUTSIDE.
+            entered = self._stops.take(index, mode='clip')
+            first_stop = (entered != 0).argmax(axis=1)
+            met[lanes] = entered[np.arange(len(lanes)), first_stop]
+            stop_distance = first_distance[lanes] + (done + first_stop) * spacing[lanes]
+            distance[lanes] = np.where(met[lanes], stop_distance, np.inf)
+            done, count = done + count, count + count // 2
+            nearest = np.minimum(np.minimum(distance[:beams], distance[beams:]), reach)
+            lanes = lanes[first_distance[lanes] + done * spacing[lanes] <= nearest[lanes % beams]]
+
+        winner = np.arange(beams) + beams * (distance[beams:] < distance[:beams])
+        return np.where((met[winner] == WALL) & (distance[winner] <= reach), distance[winner], np.inf)
