@@ -50,7 +50,7 @@ def storm(mdp, near_first, dock_reward, _start):
                 solver.method = getattr(stormpy.environments.MinMaxMethod, method.upper())
                 solver.precision = stormpy.Rational(precision / 100)  # relative to values near 100
                 result = stormpy.model_checking(model, formula, environment=environment)
-                return lambda: (toll - np.array(result.get_values()))[np.argsort(order)]
+                return lambda: (toll - np.array(result.get_value_vector()))[np.argsort(order)]
 
             yield f'{method}, {label}', solve
 

@@ -49,8 +49,8 @@ class Sensing(Group):
     sensor: str = setting('lidar', 'A weak lidar, or four wall bits.', choices=('lidar', 'walls'))
     flip: float = setting(0.1, 'Chance that a wall bit is wrong.', low=0, high=0.5)
     beams_per_side: int = setting(3, 'Beams of the weak lidar per quarter turn.', low=1, high=90)
-    reach_cells: float = setting(3.0, 'Range of the weak lidar, in cells.', low=1, high=1000)
-    noise_cells: float = setting(1.0, 'Noise of the weak lidar, in cells.', low=0.01, high=100)
+    reach_cells: float = setting(20.0, 'Range of the weak lidar, in cells.', low=1, high=1000)
+    noise_cells: float = setting(2.5, 'Noise of the weak lidar, in cells.', low=0.01, high=100)
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,8 @@ class Wheels(Group):
 
     wheel_radius: float = setting(0.05, 'Radius of a wheel, m.', low=0.005, high=2)
     wheel_track: float = setting(0.3, 'Distance between the wheels, m.', low=0.02, high=5)
-    left_joint: str = setting('left_wheel_joint', "The left wheel's name in joint_states.")
-    right_joint: str = setting('right_wheel_joint', "The right wheel's name in joint_states.")
+    left_joint: str = setting('left', "Part of the left wheel's name in joint_states.")
+    right_joint: str = setting('right', "Part of the right wheel's name in joint_states.")
 
 
 @dataclass(frozen=True)

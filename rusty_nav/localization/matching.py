@@ -5,18 +5,21 @@ from typing import NamedTuple
 import numpy as np
 
 from rusty_nav.arrays import Floats, Mask, Points
-from rusty_nav.localization.lattice import along_outline, best_in_patches
+from rusty_nav.localization.lattice import best_in_patches
 from rusty_nav.localization.modes import DEPTH, Modes
-from rusty_nav.localization.wall_map import FINE, WallMap
+from rusty_nav.localization.wall_map import WallMap
 from rusty_nav.world.scans import Scan
 
-REFINING_BEAMS = 180
+MANY_MODES = 30
+REFINING_BEAMS = 400
 JUDGING_BEAMS = 90
-OUTLIER_SCALES = (0.15, 0.08, 0.05)  # one robust Gauss-Newton step at each, m
-RETURN_DEVIATION = 0.03
+OUTLIER_SCALES = (0.2, 0.12, 0.08)  # one robust Gauss-Newton step at each, m
+RETURN_DEVIATION, BEARING_DEVIATION = 0.03, 0.005
+ROUND_WEIGHT = 0.4  # a post or corner has no normal, so its offset says less
 INDEPENDENT_RETURNS = 20
 FIT_DEVIATION = 0.1
 MISS = 0.25  # a return further than this from any wall is unexplained
+HOPELESS = 0.3  # a mode this far behind in hits is not worth tracing beams for
 SAMPLES_AT_ONCE = 300_000
 
 
@@ -26,14 +29,23 @@ class Fit(NamedTuple):
     hit: Floats  # ending on a wall
     through: Floats  # passing through one, which no crowd or pallet can explain
 
+    @property
+    def quality(self) -> Floats:
+        return self.hit - self.through
+
+
+def _thinned(points: Points, most: int) -> Points:
+    return points[:: -(-len(points) // most)]
+
 
 def match(walls: WallMap, prior: Modes, scan: Scan) -> Modes:
     """The peak of each mode's posterior, and the covariance about it."""
     states = prior.states.copy()
     states[:, :3] += best_in_patches(walls, prior, scan.points)
-    points = along_outline(scan.points, REFINING_BEAMS if len(prior) < 50 else JUDGING_BEAMS)
+    points = _thinned(scan.points, REFINING_BEAMS if len(prior) < MANY_MODES else JUDGING_BEAMS)
     prior_information = np.linalg.inv(prior.covariances)
-    per_return = min(1, INDEPENDENT_RETURNS / len(points)) / RETURN_DEVIATION**2
+    variances = RETURN_DEVIATION**2 + (BEARING_DEVIATION * abs(points)) ** 2
+    per_return = min(1, INDEPENDENT_RETURNS / len(points)) / variances
     # Columns are the residual's derivative by each part of the state, and then the residual.
     rows = np.zeros((len(prior), 6, len(points)))
     rows[:, DEPTH] = -1
@@ -41,13 +53,14 @@ def match(walls: WallMap, prior: Modes, scan: Scan) -> Modes:
         arms = np.exp(1j * states[:, 2:3]) * points
         offsets, normals = walls.nearest_wall(arms + (states[:, 0:1] + 1j * states[:, 1:2]))
         distances = abs(offsets)
-        normals = np.where(normals == 0, offsets / (distances + 1e-9), normals)
+        flat = normals != 0
+        normals = np.where(flat, normals, offsets / (distances + 1e-9))
         levers = arms.conj() * normals
         into_wall = np.sign(levers.real)
         normals *= into_wall
         rows[:, 0], rows[:, 1], rows[:, 2] = normals.real, normals.imag, levers.imag * into_wall
         rows[:, 5] = (offsets * normals.conj()).real - states[:, DEPTH, None]
-        weights = per_return / (1 + (distances * (1 / scale)) ** 2) ** 2
+        weights = np.where(flat, per_return, ROUND_WEIGHT * per_return) / (1 + (distances * (1 / scale)) ** 2) ** 2
         moments = (rows * weights[:, None]) @ rows.transpose(0, 2, 1)
         covariances = np.linalg.inv(prior_information + moments[:, :5, :5])
         gradient = moments[:, :5, 5:] + prior_information @ (states - prior.states)[..., None]
@@ -56,14 +69,16 @@ def match(walls: WallMap, prior: Modes, scan: Scan) -> Modes:
 
 
 def judge(walls: WallMap, modes: Modes, scan: Scan) -> Fit:
-    points = scan.points[:: -(-len(scan.points) // JUDGING_BEAMS)]
+    points = _thinned(scan.points, JUDGING_BEAMS)
     ends = modes.place(points)
     distances = abs(walls.nearest_wall(ends)[0])
-    mode, beam = np.nonzero(distances > MISS)
+    hit = np.exp(-0.5 / FIT_DEVIATION**2 * distances**2).sum(axis=1) / len(points)
+    mode, beam = np.nonzero((distances > MISS) & (hit > hit.max() - HOPELESS)[:, None])
+    if not len(mode):
+        return Fit(hit, np.zeros(len(modes)))
     origins = modes.place(np.array([scan.origin]))[mode, 0]
     crossed = _cross_a_wall(walls, origins, ends[mode, beam])
-    hits = np.exp(-0.5 / FIT_DEVIATION**2 * distances**2).sum(axis=1)
-    return Fit(hits / len(points), np.bincount(mode, crossed, len(modes)) / len(points))
+    return Fit(hit, np.bincount(mode, crossed, len(modes)) / len(points))
 
 
 def _cross_a_wall(walls: WallMap, origins: Points, ends: Points, samples: int = 160) -> Mask:

@@ -18,7 +18,7 @@ MARGIN = 1.0
 MAX_AREA = 400_000  # m²
 BAND = 0.1  # a mapped wall up to twice this thick is a scatter of returns; a thicker one is solid
 NEIGHBOURHOOD = 0.06  # wall points this near each other form one piece of surface
-FLATNESS = 0.3
+FLATNESS = 0.15
 LATTICE_BLUR, COARSE_BLUR = 0.12, 0.25
 SCORE_LEVELS = 255
 
@@ -31,6 +31,7 @@ class WallMap:
         if not site.free.any():
             raise InputError('the map has no free space')
         self.frame = site.grid.origin.then(Pose(-MARGIN, -MARGIN))
+        self.uniform_covariance = np.diag([*extent[::-1], math.tau]) ** 2 / 12
         coarse_shape = np.ceil((extent + 2 * MARGIN) / COARSE).astype(int)
         self._shape = rows, columns = tuple(coarse_shape * round(COARSE / FINE))
         points = _wall_points(site)

@@ -1,0 +1,156 @@
+"""The Bayes filter over (x, y, heading). It keeps every likely mode, and needs no first pose."""
+
+from concurrent.futures import Future
+from dataclasses import replace
+
+import numpy as np
+
+from rusty_nav.arrays import Floats
+from rusty_nav.background import Submit, run_now
+from rusty_nav.localization.lattice import search
+from rusty_nav.localization.matching import Fit, judge, match
+from rusty_nav.localization.modes import Modes, MotionModel
+from rusty_nav.localization.wall_map import WallMap
+from rusty_nav.localization.watchdog import Watchdog
+from rusty_nav.parameters import Localizing, Model
+from rusty_nav.world.belief import Belief
+from rusty_nav.world.poses import Pose, wrap
+from rusty_nav.world.scans import Scan
+
+MIN_RETURNS = 8
+MAX_PEAKS, MAX_MODES = 4000, 1500
+PEAK_COVARIANCE = np.diag([0.12, 0.12, 0.04]) ** 2
+CONTENDER = 0.2  # a peak whose fit is within this of the best becomes a mode
+MAP_ERROR = np.diag([0.025, 0.025, 0.008]) ** 2  # which no number of scans averages away
+
+# Evidence, in natural logs. Errors of the map repeat in every scan, so small differences in fit
+# count for nothing, and no one scan counts for much.
+SAME_FIT, EVIDENCE_PER_FIT, MOST_EVIDENCE = 0.02, 40.0, 6.0
+ODOMETRY_FAULT, CARRIED, NEGLIGIBLE = -3.0, -14.0, -17.0
+# The same view seen again is no new evidence. A new one takes this much motion, in m or rad.
+NEW_VIEW, VIEWS_WHEN_STILL = 0.2, 3.0
+
+
+class PoseFilter:
+    def __init__(self, walls: WallMap, model: Model, localizing: Localizing, submit: Submit = run_now) -> None:
+        self._walls, self._motion, self._submit = walls, MotionModel(model, localizing), submit
+        self.searches, self._last_step = 0, 0.0
+        self.forget()
+
+    def forget(self) -> None:
+        """Start again from a uniform belief."""
+        self._modes = self._motion.modes_at(np.zeros((0, 3)), PEAK_COVARIANCE)
+        self._watchdog, self._views, self._unconfirmed = Watchdog(), VIEWS_WHEN_STILL, 0.0
+        self._search: Future[tuple[Modes, bool]] | None = None
+        self._since_search, self._crowded_out = Pose(), False
+
+    def start_at(self, pose: Pose, covariance: Floats) -> None:
+        self.forget()
+        covariance = _turned(covariance, -self._walls.frame.yaw) + MAP_ERROR
+        self._modes = self._motion.modes_at(np.array([self._walls.frame.motion_to(pose)]), covariance)
+
+    def look_again(self) -> None:
+        """Count the next scan as a new view, though the robot has not moved."""
+        self._views = max(self._views, 1.0)
+
+    def update(self, motion: Pose, scan: Scan) -> None:
+        moved = abs(motion.position) + abs(motion.yaw)
+        self._views = min(self._views + moved / NEW_VIEW, VIEWS_WHEN_STILL)
+        self._since_search = self._since_search.then(motion)
+        before, self._modes = self._modes, self._motion.predict(self._modes, motion)
+        if len(scan.points) < MIN_RETURNS:
+            return
+        modes, fit = self._track(scan, abs(motion.position))
+        if moved < 1e-4 and self._views < 1 and len(modes) == len(before):
+            modes = replace(modes, covariances=before.covariances)
+        if self._search is None and self._needs_search():
+            self.searches, self._since_search = self.searches + 1, Pose()
+            self._search = self._submit(lambda: self._find_modes(scan))
+        if self._search is not None and self._search.done():
+            modes = self._with_found(modes, *self._search.result(), scan)
+            fit = judge(self._walls, modes, scan)
+        if fit is not None:
+            self._weigh(modes, fit)
+
+    def _track(self, scan: Scan, step: float) -> tuple[Modes, Fit | None]:
+        if not len(self._modes):
+            return self._modes, None
+        modes = match(self._walls, self._modes, scan)
+        fit = judge(self._walls, modes, scan)
+        reach, self._last_step = 0.25 + max(step, self._last_step), step
+        if self._watchdog.is_odd(fit.hit[0], fit.through[0]):
+            # Odometry has gross faults too: a wheel spins, a driver restarts, a sign is wrong.
+            best, widening = self._modes[:1], np.diag([reach, reach, 0.3, 0, 0]) ** 2
+            widened = Modes(best.states, best.covariances + widening, best.log_weights + ODOMETRY_FAULT)
+            modes += match(self._walls, widened, scan)
+            fit = judge(self._walls, modes, scan)
+            self.look_again()
+        best_fit = int(np.argmax(modes.log_weights + _evidence(fit)))
+        unrivalled = fit.quality[best_fit] > fit.quality.max() - SAME_FIT
+        self._watchdog.observe(fit.hit[best_fit], fit.through[best_fit], unrivalled)
+        return modes, fit
+
+    def _needs_search(self) -> bool:
+        new_view = abs(self._since_search.position) + abs(self._since_search.yaw) > 5 * NEW_VIEW
+        return not len(self._modes) or self._watchdog.wants_search() or (self._crowded_out and new_view)
+
+    def _find_modes(self, scan: Scan) -> tuple[Modes, bool]:
+        """The poses that fit a scan, and whether there were too many to keep. It changes nothing."""
+        peaks = search(self._walls, scan.points, MAX_PEAKS)
+        modes = match(self._walls, self._motion.modes_at(peaks, PEAK_COVARIANCE), scan)
+        quality = judge(self._walls, modes, scan).quality
+        kept = np.argsort(-quality)[: min(np.count_nonzero(quality >= quality.max() - CONTENDER), 2 * MAX_MODES)]
+        modes = replace(modes, log_weights=quality)[kept]
+        distinct = modes.distinct()
+        last_peak_fits = len(peaks) == MAX_PEAKS and quality[-MAX_PEAKS // 20 :].max() > quality.max() - 2 * SAME_FIT
+        last_mode_fits = len(distinct) > MAX_MODES and modes.log_weights[distinct[MAX_MODES]] > quality.max() - 2 * SAME_FIT
+        return modes[distinct[:MAX_MODES]], bool(last_peak_fits or last_mode_fits)
+
+    def _with_found(self, modes: Modes, found: Modes, crowded_out: bool, scan: Scan) -> Modes:
+        if self._since_search != Pose():
+            found = match(self._walls, self._motion.predict(found, self._since_search), scan)
+        trusted = len(modes) and not self._crowded_out and self._unconfirmed <= 0
+        if not trusted:
+            self._unconfirmed = VIEWS_WHEN_STILL
+        self._search, self._views, self._crowded_out = None, VIEWS_WHEN_STILL, crowded_out
+        self._watchdog.searched()
+        return modes[:MAX_MODES // 10] + replace(found, log_weights=np.full(len(found), CARRIED if trusted else 0.0))
+
+    def _weigh(self, modes: Modes, fit: Fit) -> None:
+        novelty = min(self._views, 1.0)
+        self._views, self._unconfirmed = self._views - novelty, self._unconfirmed - novelty
+        log_weights = modes.log_weights + novelty * _evidence(fit)
+        modes = replace(modes, log_weights=log_weights - log_weights.max())
+        modes = modes[modes.log_weights > NEGLIGIBLE]
+        self._modes = modes[modes.distinct()]
+
+    def belief(self, stamp: float) -> Belief:
+        modes, frame = self._modes, self._walls.frame
+        weights = np.exp(modes.log_weights)
+        doubtful = self._crowded_out or self._unconfirmed > 0 or self._watchdog.poor_scans
+        covered = 0.1 if self._watchdog.lost else 0.9 if doubtful else 1.0
+        (xx, xy), (_, yy) = modes.covariances[:, :2, :2].transpose(1, 2, 0)
+        deviations = np.sqrt((xx + yy) / 2 + np.hypot((xx - yy) / 2, xy) + MAP_ERROR[0, 0])
+        return Belief(stamp, frame.to_parent(modes.positions), wrap(modes.yaws + frame.yaw), covered * weights / (weights.sum() or 1), deviations)
+
+    def covariance(self) -> Floats:
+        """Of x, y and heading about the best pose, over the whole belief."""
+        modes = self._modes
+        offsets = modes.states[:, :3] - modes.states[0, :3]
+        offsets[:, 2] = wrap(offsets[:, 2])
+        moments = modes.covariances[:, :3, :3] + offsets[:, :, None] * offsets[:, None, :]
+        covariance = np.average(moments, axis=0, weights=np.exp(modes.log_weights)) + MAP_ERROR
+        if self._watchdog.lost or self._crowded_out:
+            covariance += self._walls.uniform_covariance
+        return _turned(covariance, self._walls.frame.yaw)
+
+
+def _evidence(fit: Fit) -> Floats:
+    shortfall = np.maximum(fit.quality.max() - fit.quality - SAME_FIT, 0)
+    return -np.minimum(EVIDENCE_PER_FIT * shortfall, MOST_EVIDENCE)
+
+
+def _turned(covariance: Floats, yaw: float) -> Floats:
+    cos, sin = np.cos(yaw), np.sin(yaw)
+    rotation = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+    return np.asarray(rotation @ covariance @ rotation.T)
