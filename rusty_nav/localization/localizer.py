@@ -11,7 +11,6 @@ from rusty_nav.world.poses import Pose
 from rusty_nav.world.scans import Scan
 
 MAX_WAITING = 100
-MAX_SKEW = 1.0  # s
 
 
 @dataclass(frozen=True)
@@ -65,11 +64,3 @@ class Localizer:
     def map_to_odom(self) -> Pose | None:
         """Where the odometry source's frame lies on the map, once there is a pose."""
         return self._smooth_frame and self._smooth_frame.then(self.odometry.source_frame)
-
-
-def describe_skew(skew: float) -> str | None:
-    """What is wrong, if scans are stamped this many seconds after the odometry that they come with."""
-    if abs(skew) <= MAX_SKEW:
-        return None
-    side = 'ahead of' if skew > 0 else 'behind'
-    return f"the lidar's clock is {abs(skew):.1f} s {side} the base's; synchronize them, with chrony for example"

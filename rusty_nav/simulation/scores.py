@@ -18,6 +18,17 @@ class Score:
     bumps: int
 
 
+@dataclass(frozen=True)
+class DriveScore(Score):
+    """Lengths are in metres. Bumps are contacts, and docking must be both reported and true."""
+
+    false_arrival: bool
+    miss: float
+    driven: float
+    shortest: float
+    unmapped_contacts: int
+
+
 def summarize(scores: Sequence[Score]) -> dict[str, float | None]:
     def mean(field: str) -> float | None:
         return float(np.mean([getattr(score, field) for score in scores])) if scores else None
@@ -29,6 +40,19 @@ def summarize(scores: Sequence[Score]) -> dict[str, float | None]:
         'return_stderr': standard_error([score.discounted_return for score in scores]),
         'mean_steps': mean('steps'),
         'mean_bumps': mean('bumps'),
+        **_summarize_drives([score for score in scores if isinstance(score, DriveScore)]),
+    }
+
+
+def _summarize_drives(scores: list[DriveScore]) -> dict[str, float | None]:
+    if not scores:
+        return {}
+    docked = [score for score in scores if score.docked and score.shortest]
+    return {
+        'false_arrivals': sum(score.false_arrival for score in scores),
+        'unmapped_contacts': sum(score.unmapped_contacts for score in scores),
+        'mean_path_ratio': float(np.mean([s.driven / s.shortest for s in docked])) if docked else None,
+        'worst_miss': max((score.miss for score in docked), default=None),
     }
 
 

@@ -16,6 +16,7 @@ from rusty_nav.world.slip import HEADINGS
 
 MAX_CELLS = 50_000_000
 NO_STATE = -1
+PASSING_MARGIN = 0.04  # m beyond its radius that a driving robot needs, to pass something
 PIXELS_PER_PASS = 1 << 20
 ROUNDING = 1e-6  # of a length, so that a map's resolution in float32 gives the same cells
 

@@ -13,6 +13,7 @@ HISTORY = 2000  # readings
 CLOCK_JUMP = 0.5  # s; an older stamp than this is a reset clock, and a newer one a late message
 TOP_SPEED, TOP_TURN_RATE = 4.0, 8.0  # no warehouse robot moves faster
 JUMP_SLACK = 0.2  # m or rad, for stamps that bunch up
+MAX_SKEW = 1.0  # s
 AT_ZERO = 1e-3
 
 
@@ -78,6 +79,14 @@ def _is_restart(reported: Pose, motion: Pose, elapsed: float) -> bool:
     return too_fast or (max(map(abs, reported)) < AT_ZERO and distance + turn > JUMP_SLACK / 2)
 
 
+def describe_skew(skew: float) -> str | None:
+    """What is wrong, if scans are stamped this many seconds after the odometry that they come with."""
+    if abs(skew) <= MAX_SKEW:
+        return None
+    side = 'ahead of' if skew > 0 else 'behind'
+    return f"the lidar's clock is {abs(skew):.1f} s {side} the base's; synchronize them, with chrony for example"
+
+
 class WheelOdometry:
     """Integrates a differential drive's wheel angles into a pose."""
 
@@ -94,13 +103,15 @@ class WheelOdometry:
             raise InputError('it needs a finite position for each joint')
         return positions[left], positions[right]
 
-    def heading(self, left: float, right: float) -> float:
-        return (right - left) * self._wheels.wheel_radius / self._wheels.wheel_track
+    def motion(self, left: float, right: float) -> Pose:
+        """The motion for which the wheels turn by these angles."""
+        radius, track = self._wheels.wheel_radius, self._wheels.wheel_track
+        return arc((left + right) / 2 * radius, (right - left) * radius / track)
 
     def add(self, angles: tuple[float, float]) -> Pose:
         left, right = map(_turned_by, self._angles or angles, angles)
         self._angles = angles
-        self._pose = self._pose.then(arc((left + right) / 2 * self._wheels.wheel_radius, self.heading(left, right)))
+        self._pose = self._pose.then(self.motion(left, right))
         return self._pose
 
 

@@ -1,0 +1,26 @@
+"""How long the robot has gone without getting nearer to its goal."""
+
+import math
+
+PROGRESS = 0.3  # m of cost to go; more than shuffling on the spot can gain
+LONGEST_TICK = 1.0  # s; a clock that jumps uses up no more than this
+
+
+class Patience:
+    def __init__(self) -> None:
+        self.spent = 0.0
+        self._time, self._best_cost = math.inf, math.inf
+
+    def spend(self, now: float, rate: float) -> None:
+        self.spent += rate * min(max(now - self._time, 0), LONGEST_TICK)
+        self._time = now
+
+    def note_cost(self, cost: float) -> None:
+        if self._best_cost == math.inf:
+            self._best_cost = cost
+        elif cost < self._best_cost - PROGRESS:
+            self.spent, self._best_cost = 0.0, cost
+
+    def rebase(self) -> None:
+        """A new plan has costs of its own, and is no progress by itself."""
+        self._best_cost = math.inf

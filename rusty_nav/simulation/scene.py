@@ -1,0 +1,99 @@
+"""The true world at velocity level: the map, and the pallets and walkers that it lacks."""
+
+import cmath
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from rusty_nav.arrays import Floats, Points
+from rusty_nav.world.occupancy import OccupancyMap
+from rusty_nav.world.poses import Pose
+from rusty_nav.world.raycast import RayCaster
+
+PALLET = complex(1.2, 0.8)  # a Euro pallet, m
+WALKER_RADIUS = 0.22
+WALKER_SPEEDS = (0.4, 1.2)
+WALKER_ROAMING = 3.0  # m from where each one started
+ELBOW_ROOM = 0.1  # m; a walker cuts in front of the robot up to this close
+
+
+@dataclass
+class Walker:
+    home: complex
+    position: complex
+    velocity: complex = 0
+
+
+def pallet_distance(pallet: Pose, points: Points) -> Floats:
+    inside = pallet.to_child(points)
+    beyond = abs(inside.real) - PALLET.real / 2, abs(inside.imag) - PALLET.imag / 2
+    return np.asarray(np.hypot(*np.maximum(beyond, 0)))
+
+
+class Scene:
+    def __init__(self, site: OccupancyMap, pallets: list[Pose], rng: np.random.Generator) -> None:
+        self._grid, self._rng = site.grid, rng
+        self._walls, self._caster = site.walls(), RayCaster(site)
+        self.pallets, self.walkers = pallets, list[Walker]()
+
+    def add_walker(self, home: complex) -> None:
+        self.walkers.append(Walker(home, home))
+
+    def wall_distance(self, point: complex, reach: float) -> float:
+        """To the nearest mapped wall, or `reach` if none is nearer."""
+        resolution, at = self._grid.resolution, self._grid.origin.to_child(point)
+        x, y, span = at.real / resolution + 1, at.imag / resolution + 1, reach / resolution
+        first_row, first_column = max(int(y - span), 0), max(int(x - span), 0)
+        row, column = self._walls[first_row : int(y + span) + 1, first_column : int(x + span) + 1].nonzero()
+        if not len(row):
+            return reach
+        offsets = abs(column + (first_column + 0.5 - x)), abs(row + (first_row + 0.5 - y))
+        return min(reach, float(np.hypot(*np.maximum(np.array(offsets) - 0.5, 0)).min()) * resolution)
+
+    def pallet_distance(self, point: complex, reach: float) -> float:
+        near = (pallet for pallet in self.pallets if abs(pallet.position - point) < reach + abs(PALLET) / 2)
+        return min([reach, *(float(pallet_distance(pallet, np.array(point))) for pallet in near)])
+
+    def unmapped_distance(self, point: complex, reach: float) -> float:
+        walkers = (abs(walker.position - point) - WALKER_RADIUS for walker in self.walkers)
+        return min([self.pallet_distance(point, reach), *walkers])
+
+    def ranges(self, pose: Pose, angles: Floats, reach: float) -> Floats:
+        ranges = self._caster.cast(pose.position, pose.yaw + angles, reach)
+        directions = np.exp(1j * (pose.yaw + angles))
+        for walker in self.walkers:
+            if abs(walker.position - pose.position) < reach:
+                ranges = np.minimum(ranges, _to_disc(walker.position - pose.position, directions))
+        for pallet in self.pallets:
+            if abs(pallet.position - pose.position) < reach:
+                ranges = np.minimum(ranges, _to_box(pallet.to_child(pose.position), directions * cmath.rect(1, -pallet.yaw)))
+        return ranges
+
+    def walk(self, seconds: float, robot: complex, robot_radius: float) -> None:
+        """Walkers go straight until something stops them, and then set off a new way."""
+        for walker in self.walkers:
+            here, there = walker.position, walker.position + walker.velocity * seconds
+            in_robot = abs(there - robot) < min(WALKER_RADIUS + robot_radius + ELBOW_ROOM, abs(here - robot))
+            room = min(self.wall_distance(there, WALKER_RADIUS), self.pallet_distance(there, WALKER_RADIUS))
+            if here == there or in_robot or room < WALKER_RADIUS or abs(there - walker.home) > WALKER_ROAMING:
+                walker.velocity = cmath.rect(self._rng.uniform(*WALKER_SPEEDS), self._rng.uniform(0, math.tau))
+            else:
+                walker.position = there
+
+
+def _to_disc(centre: complex, directions: Points) -> Floats:
+    seen = centre * directions.conj()
+    half_chord_squared = WALKER_RADIUS**2 - seen.imag**2
+    hit = (half_chord_squared > 0) & (seen.real > 0)
+    return np.where(hit, seen.real - np.sqrt(abs(half_chord_squared)), np.inf)
+
+
+def _to_box(origin: complex, directions: Points) -> Floats:
+    """A beam is in the box while it is between both pairs of its sides."""
+    sides = np.array([[-0.5], [0.5]]) * PALLET - origin
+    with np.errstate(divide='ignore', invalid='ignore'):
+        along, across = sides.real / directions.real, sides.imag / directions.imag
+    enters = np.maximum(along.min(axis=0), across.min(axis=0))
+    leaves = np.minimum(along.max(axis=0), across.max(axis=0))
+    return np.where((enters > 0) & (enters <= leaves), enters, np.inf)

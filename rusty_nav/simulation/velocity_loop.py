@@ -1,0 +1,85 @@
+"""The velocity level's closed loop without ROS, on the objects that the nodes use."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rusty_nav.control.controller import Command, Controller
+from rusty_nav.localization.localizer import Localizer
+from rusty_nav.localization.pose_filter import PoseFilter
+from rusty_nav.localization.wall_map import WallMap
+from rusty_nav.parameters import Driving, Localizing
+from rusty_nav.planning.goals import REACHED, Goal, reconcile
+from rusty_nav.planning.plan import Plan
+from rusty_nav.planning.planner import Planner
+from rusty_nav.simulation.drive_base import TICKS_PER_SCAN
+from rusty_nav.simulation.scores import DriveScore
+from rusty_nav.simulation.velocity_world import Episode, VelocityWorld
+from rusty_nav.world.belief import Belief
+from rusty_nav.world.scans import Scan
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """One scan's worth of the loop, for whoever watches."""
+
+    scan: Scan
+    belief: Belief
+    plan: Plan | None
+    command: Command
+
+
+class VelocityLoop:
+    def __init__(self, world: VelocityWorld, driving: Driving, localizing: Localizing) -> None:
+        self.world, self._driving, model = world, driving, world.model
+        self.controller = Controller(model, world.limits, driving)
+        self.localizer = Localizer(PoseFilter(WallMap(world.site), model, localizing), self.controller.odometry)
+        self.planner = Planner(world.cells, model)
+        self._plan: Plan | None = None
+
+    def begin(self, number: int) -> Episode:
+        """Start an episode with no knowledge of the pose or of obstacles."""
+        episode = self.world.begin(number)
+        self.localizer.filter.forget()
+        self.planner = Planner(self.world.cells, self.world.model)
+        self.planner.set_goal(Goal(episode.goal))
+        return episode
+
+    def step(self) -> Moment:
+        base, controller, planner = self.world.base, self.controller, self.planner
+        for _ in range(TICKS_PER_SCAN):
+            base.tick()
+            controller.odometry.add(base.time, base.encoders.pose)
+        now, scan = base.time, base.scan(base.time)
+        self.localizer.add_scan(scan)
+        belief = next(self.localizer.fixes()).belief
+        planner.set_goal(reconcile(planner.goal, controller.goal))
+        if planner.wants_to_look(now):
+            planner.observe(scan, belief, now)
+        if solved := planner.poll():
+            self._plan = solved.plan
+            controller.set_plan(solved.plan, solved.goal.id)
+        controller.hear_planner(planner.goal, now)
+        controller.hear_odometry(now)
+        controller.add_scan(scan, now)
+        controller.set_belief(belief, now)
+        command = controller.command(now)
+        base.command(command.velocity)
+        return Moment(scan, belief, self._plan, command)
+
+    def moments(self, episode: Episode) -> Iterator[Moment]:
+        """Step until the goal ends or the episode's time is up."""
+        while self.world.base.time < episode.deadline:
+            yield self.step()
+            if self.controller.goal and not self.controller.goal.active:
+                return
+
+    def score(self, episode: Episode) -> DriveScore:
+        reported = self.controller.goal is not None and self.controller.goal.state == REACHED
+        return self.world.score(episode, reported, self._driving.goal_tolerance)
+
+    def run(self, episodes: int) -> Iterator[DriveScore]:
+        for number in range(episodes):
+            episode = self.begin(number)
+            for _ in self.moments(episode):
+                pass
+            yield self.score(episode)
