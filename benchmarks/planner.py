@@ -26,7 +26,9 @@ from rusty_nav.world.map_files import load_map
 
 ACCURACY = 1e-3
 GENERATORS = {
-    'racks': lambda states: generated.racks(round((states / 9.33) ** 0.5), round((states / 84) ** 0.5), 10, 2, 2),
+    'racks': lambda states: generated.racks(
+        round((states / 9.33) ** 0.5), round((states / 84) ** 0.5), 10, 2, 2
+    ),
     'open': lambda states: np.ones((math.isqrt(states),) * 2, bool),
     'maze': lambda states: generated.maze(math.isqrt(states // 6), 2, seed=0),
 }
@@ -34,7 +36,11 @@ GENERATORS = {
 
 def largest_room(name):
     kind, _, states = name.partition('-')
-    site = generated.map_from_floor(GENERATORS[kind](int(states))) if kind in GENERATORS else load_map(name)
+    site = (
+        generated.map_from_floor(GENERATORS[kind](int(states)))
+        if kind in GENERATORS
+        else load_map(name)
+    )
     cells = make_cells(site, Model())
     rooms = cells.rooms()
     return Cells(cells.grid, rooms == np.bincount(rooms[cells.free]).argmax())
@@ -84,7 +90,9 @@ def peers(names, model, place, only):
         goal = goal_in(cells, place)
         ours, _ = timed(lambda: solve(cells, model, goal, tolerance=ACCURACY))  # noqa: B023
         theirs = {peer: best_time(*PEERS[peer], cells, model, goal) for peer in only or PEERS}
-        print(f'{Path(name).stem}, {len(cells.indices):,} states: {ours:.4f} s, ratio {min(theirs.values())[0] / ours:.1f}')
+        print(
+            f'{Path(name).stem}, {len(cells.indices):,} states: {ours:.4f} s, ratio {min(theirs.values())[0] / ours:.1f}'
+        )
         for peer, (seconds, variant) in theirs.items():
             print(f'    {peer} {seconds:.4f} s ({variant})', flush=True)
 
@@ -94,8 +102,16 @@ def shapes():
         cells = largest_room(f'{kind}-250000')
         for place in ('corner', 'middle'):
             goal = goal_in(cells, place)
-            times = {slip: timed(lambda: solve(cells, Model(slip=slip), goal))[0] for slip in (0, 0.05, 0.2, 0.5)}  # noqa: B023
-            print(kind, place, {slip: round(seconds, 2) for slip, seconds in times.items()}, flush=True)
+            times = {
+                slip: timed(lambda: solve(cells, Model(slip=slip), goal))[0]
+                for slip in (0, 0.05, 0.2, 0.5)
+            }  # noqa: B023
+            print(
+                kind,
+                place,
+                {slip: round(seconds, 2) for slip, seconds in times.items()},
+                flush=True,
+            )
 
 
 def scale():
@@ -111,7 +127,9 @@ def scale():
 
 
 if __name__ == '__main__':
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument('what', choices=['peers', 'shapes', 'scale'])
     parser.add_argument('maps', nargs='*')
     parser.add_argument('--slip', type=float, default=Model.slip)

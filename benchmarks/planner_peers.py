@@ -15,7 +15,9 @@ NEARLY_ONE = 0.9999  # for the peers that refuse a discount of 1
 def absorbing(mdp, order):
     """Transitions and rewards with the states in this order, and a dock that loops for free."""
     dock = int(np.flatnonzero(mdp.terminal)[0])
-    loops = sparse.csr_matrix((np.ones(4), (4 * dock + np.arange(4), [dock] * 4)), mdp.transitions.shape)
+    loops = sparse.csr_matrix(
+        (np.ones(4), (4 * dock + np.arange(4), [dock] * 4)), mdp.transitions.shape
+    )
     pairs = (4 * order[:, None] + np.arange(4)).ravel()
     transitions = (mdp.transitions + loops)[pairs][:, order].tocsr()
     transitions.sort_indices()
@@ -30,9 +32,13 @@ def storm(mdp, near_first, dock_reward, _start):
     for label, order in (('far first', near_first[::-1]), ('near first', near_first)):
         transitions, rewards = absorbing(mdp, order)
         entries, count = transitions.tocoo(), len(order)
-        builder = stormpy.datastructures.SparseMatrixBuilder(has_custom_row_grouping=True, force_dimensions=False)
+        builder = stormpy.datastructures.SparseMatrixBuilder(
+            has_custom_row_grouping=True, force_dimensions=False
+        )
         groups = list(range(0, 4 * count, 4))
-        builder.add_next_values(entries.row.tolist(), entries.col.tolist(), entries.data.tolist(), groups)
+        builder.add_next_values(
+            entries.row.tolist(), entries.col.tolist(), entries.data.tolist(), groups
+        )
         labels = stormpy.models.StateLabeling(count)
         for name in ('init', 'dock'):
             labels.add_label(name)
@@ -58,7 +64,9 @@ def storm(mdp, near_first, dock_reward, _start):
 def quantecon(mdp, near_first, _dock_reward, start):
     """Modified policy iteration, from zero and from a guess by distance."""
     transitions, rewards = absorbing(mdp, np.arange(len(near_first)))
-    problem = DiscreteDP(rewards.ravel(), transitions, NEARLY_ONE, *np.divmod(np.arange(rewards.size), 4))
+    problem = DiscreteDP(
+        rewards.ravel(), transitions, NEARLY_ONE, *np.divmod(np.arange(rewards.size), 4)
+    )
     for sweeps in (20, 80):
 
         def solve(precision, sweeps=sweeps):
@@ -72,7 +80,13 @@ def mdp_solver(mdp, near_first, _dock_reward, start):
     """Its three algorithms' best updates, on one thread like everyone else."""
     transitions, rewards = absorbing(mdp, near_first)
     chances, columns = (
-        [[flat[transitions.indptr[pair] : transitions.indptr[pair + 1]] for pair in range(first, first + 4)] for first in range(0, rewards.size, 4)]
+        [
+            [
+                flat[transitions.indptr[pair] : transitions.indptr[pair + 1]]
+                for pair in range(first, first + 4)
+            ]
+            for first in range(0, rewards.size, 4)
+        ]
         for flat in (transitions.data.tolist(), transitions.indices.tolist())
     )
     guess = start[near_first].tolist()
@@ -87,4 +101,8 @@ def mdp_solver(mdp, near_first, _dock_reward, start):
         yield f'{algorithm}, {update}', solve
 
 
-PEERS = {'Storm': (storm, 1.0), 'QuantEcon': (quantecon, NEARLY_ONE), 'mdpsolver': (mdp_solver, NEARLY_ONE)}
+PEERS = {
+    'Storm': (storm, 1.0),
+    'QuantEcon': (quantecon, NEARLY_ONE),
+    'mdpsolver': (mdp_solver, NEARLY_ONE),
+}

@@ -1,11 +1,13 @@
 """Every default, range and description, for ROS parameters, command options and the docs."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from rusty_nav.settings import Group, setting
 
-REFERENCE_MAP = 'reference'
-REFERENCE_PRESET = {'discount': 0.95}
+REFERENCE_MAP, REFERENCE_DISCOUNT = 'reference', 0.95
+YAML_ENDINGS = ('.yaml', '.yml')
 LEVELS = ('grid', 'velocity')
 POLICIES = ('qmdp', 'most-likely', 'voting', 'point-based', 'oracle')
 
@@ -14,7 +16,11 @@ POLICIES = ('qmdp', 'most-likely', 'voting', 'point-based', 'oracle')
 class Stack(Group):
     """What all nodes agree on."""
 
-    level: str = setting('velocity', 'Cell by cell, or under cmd_vel.', choices=LEVELS)
+    level: str = setting(
+        'velocity',
+        'Cell by cell, or under cmd_vel; auto goes by the ending of map.',
+        choices=(*LEVELS, 'auto'),
+    )
     map_frame: str = setting('map', 'The frame of the map.')
     odom_frame: str = setting('odom', 'The frame of the odometry.')
     base_frame: str = setting('base_link', 'The frame of the robot, between its wheels.')
@@ -107,7 +113,9 @@ class Driving(Group):
 
     goal_tolerance: float = setting(0.15, 'How near the goal it stops, m.', low=0.05, high=5)
     heading_tolerance: float = setting(0.1, "How near the goal's heading, rad.", low=0.02, high=4)
-    patience: float = setting(60.0, 'It gives up after this long without progress, s.', low=1, high=1e6)
+    patience: float = setting(
+        60.0, 'It gives up after this long without progress, s.', low=1, high=1e6
+    )
 
 
 @dataclass(frozen=True)
@@ -131,3 +139,54 @@ class Scenery(Group):
     lidar_range: float = setting(12.0, 'Range of the lidar, m.', low=1, high=100)
     pallets: int = setting(0, 'Standing obstacles that the map lacks.', low=0, high=100)
     walkers: int = setting(0, 'Walking obstacles.', low=0, high=100)
+
+
+@dataclass(frozen=True)
+class Commanding(Group):
+    """What the base takes."""
+
+    cmd_vel_type: str = setting(
+        'auto', "By default, its subscriber's.", choices=('auto', 'twist', 'stamped')
+    )
+
+
+@dataclass(frozen=True)
+class Piloting(Group):
+    """Who gives the simulated robot its goals."""
+
+    send_goals: bool = setting(True, 'At velocity level, whether the simulator sends goals itself.')
+
+
+NODE_GROUPS: dict[str, tuple[type[Group], ...]] = {
+    'planner': (Stack, MapFiles, Model, Sensing, Acting, LidarMount),
+    'localization': (Stack, Model, Sensing, Localizing, Wheels, LidarMount),
+    'controller': (Stack, Model, Acting, Limits, Driving, Commanding, Wheels, LidarMount),
+    'simulator': (
+        Stack,
+        MapFiles,
+        Model,
+        Sensing,
+        Limits,
+        Driving,
+        Wheels,
+        Episodes,
+        Scenery,
+        Piloting,
+    ),
+    'navigate_to_pose': (Stack, Limits),
+    'doctor': (Stack, Wheels, LidarMount),
+}
+# Nodes share one parameter file, so a name that is for another of them is no mistake.
+KNOWN_NAMES = {
+    name for groups in NODE_GROUPS.values() for group in groups for name in group.settings()
+}
+
+
+def with_map_defaults(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The given values, and the defaults that follow from which map they name."""
+    name, level = MapFiles.pick(given).map, Stack.pick(given).level
+    if level == 'auto':
+        level = 'velocity' if not name or name.lower().endswith(YAML_ENDINGS) else 'grid'
+    # On 0.1 m cells, the reference discount would make the robot loiter.
+    preset = {'discount': REFERENCE_DISCOUNT} if name == REFERENCE_MAP and level == 'grid' else {}
+    return {**preset, **given, 'level': level}

@@ -1,10 +1,13 @@
 """How a parameter is declared and checked. The parameters themselves are in `parameters`."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, TypeVar
 
 from rusty_nav.errors import InputError
+
+AnyGroup = TypeVar('AnyGroup', bound='Group')
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class Setting:
         """Return the value in this setting's type: 1 serves for 1.0, and 4.0 for 4."""
         if value is None and self.default is None:
             return None
+        if self.choices and isinstance(value, str):
+            value = value.strip().lower()
         if self.kind in (bool, str):
             fits = isinstance(value, self.kind) and (not self.choices or value in self.choices)
         else:
@@ -58,3 +63,8 @@ class Group:
     @classmethod
     def settings(cls) -> dict[str, Setting]:
         return {each.name: each.metadata['setting'] for each in fields(cls)}
+
+    @classmethod
+    def pick(cls: type[AnyGroup], values: Mapping[str, Any]) -> AnyGroup:
+        """Make the group from those of the values that belong to it."""
+        return cls(**{name: values[name] for name in cls.settings() if name in values})

@@ -36,7 +36,9 @@ def point_at_our_headers():
     import numpy
 
     for path in Path(sys.prefix, 'share').glob('*/cmake/*generator_py*.cmake'):
-        text = re.sub(r'/[^";]*/include/python3[.\d]*', sysconfig.get_path('include'), path.read_text())
+        text = re.sub(
+            r'/[^";]*/include/python3[.\d]*', sysconfig.get_path('include'), path.read_text()
+        )
         path.write_text(re.sub(r'/[^";]*/numpy/_?core/include', numpy.get_include(), text))
 
 
@@ -58,7 +60,9 @@ def generate(package):
             ['-S', source, '-B', 'build', *(f'-D{key}={value}' for key, value in settings.items())],
             ['--build', 'build', '--parallel', '2', '--target', 'install'],
         ):
-            done = subprocess.run(['cmake', *arguments], cwd=scratch, env=environment, capture_output=True, text=True)
+            done = subprocess.run(
+                ['cmake', *arguments], cwd=scratch, env=environment, capture_output=True, text=True
+            )
             if done.returncode:
                 sys.exit(done.stdout + done.stderr)
 

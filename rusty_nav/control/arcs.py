@@ -45,4 +45,7 @@ class Arcs:
         self.time_lost = turning_time * (1 - radii / widest) + STOPPING_TIME * (1 - radii / widest)
         bend = np.minimum(self.distances, (radii * abs(self.turns))[:, None])
         curvatures = np.sign(self.turns) / np.where(self.on_the_spot, 1, radii)
-        self.places = along_arcs(bend, curvatures[:, None]) + (self.distances - bend) * np.exp(1j * self.turns)[:, None]
+        self.places = (
+            along_arcs(bend, curvatures[:, None])
+            + (self.distances - bend) * np.exp(1j * self.turns)[:, None]
+        )

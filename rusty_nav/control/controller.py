@@ -17,7 +17,7 @@ from rusty_nav.parameters import Driving, Limits, Model
 from rusty_nav.planning.goals import CANCELLED, FAILED, REACHED, Goal, reconcile
 from rusty_nav.planning.plan import Plan
 from rusty_nav.world.belief import Belief
-from rusty_nav.world.odometry import CLOCK_JUMP, Odometry, describe_skew
+from rusty_nav.world.odometry import Odometry, describe_skew, is_late
 from rusty_nav.world.scans import Scan
 
 IDLE = 'idle'
@@ -54,7 +54,10 @@ class Controller:
     def hear_planner(self, goal: Goal | None, now: float) -> None:
         self._heard['planner'] = now
         if goal is not None and (self.goal is None or goal.id != self.goal.id):
-            self._patience, self._driver = Patience(), Driver(self._model, self._governor.limits, self._driving)
+            self._patience, self._driver = (
+                Patience(),
+                Driver(self._model, self._governor.limits, self._driving),
+            )
         self.goal = reconcile(goal, self.goal)
 
     def cancel(self) -> None:
@@ -70,21 +73,31 @@ class Controller:
 
     def add_scan(self, scan: Scan, now: float) -> bool:
         """Return whether it is news: an empty, late or repeated scan is not."""
-        if not len(scan.ranges) or (self._scan and -CLOCK_JUMP <= scan.stamp - self._scan.stamp <= 0):
+        if not len(scan.ranges) or (self._scan and is_late(scan.stamp, self._scan.stamp)):
             return False
-        self._scan, self._too_close, self._heard['scans'] = scan, self._close_returns.update(scan), now
+        self._scan, self._too_close, self._heard['scans'] = (
+            scan,
+            self._close_returns.update(scan),
+            now,
+        )
         return True
 
     def set_belief(self, belief: Belief, now: float) -> None:
-        if not (self._belief and -CLOCK_JUMP <= belief.stamp - self._belief.stamp <= 0):
+        if not (self._belief and is_late(belief.stamp, self._belief.stamp)):
             self._belief, self._heard['belief'] = belief, now
 
     def halt(self, now: float) -> Command | None:
         """The command to stand, if there is no goal or an input is missing."""
         if self.goal is None or not self.goal.active:
-            return Command(self._governor.stop(now), IDLE, self.goal.describe() if self.goal else 'no goal')
+            return Command(
+                self._governor.stop(now), IDLE, self.goal.describe() if self.goal else 'no goal'
+            )
         reason = self.missing_input(now) or self._missing_plan(self.goal, now)
-        return self._patiently(Command(self._governor.stop(now), WAITING, reason), now) if reason else None
+        return (
+            self._patiently(Command(self._governor.stop(now), WAITING, reason), now)
+            if reason
+            else None
+        )
 
     def missing_input(self, now: float) -> str | None:
         for name in ('scans', 'odometry'):
@@ -94,7 +107,11 @@ class Controller:
         skew = self._scan.stamp - self.odometry.stamp
         if abs(skew) > MAX_SCAN_DELAY:
             return describe_skew(skew) or f'scans and odometry arrive {abs(skew):.1f} s apart'
-        if self._belief is None or self._is_stale('belief', now) or abs(self._scan.stamp - self._belief.stamp) > MAX_BELIEF_DELAY:
+        if (
+            self._belief is None
+            or self._is_stale('belief', now)
+            or abs(self._scan.stamp - self._belief.stamp) > MAX_BELIEF_DELAY
+        ):
             return 'no fresh belief from localization'
         return self._belief.describe() if self._belief.lost else None
 
@@ -113,7 +130,10 @@ class Controller:
         assert self.goal and self._scan and self._belief and self._field
         odometry = self.odometry.at(self._scan.stamp)
         belief = self._belief.after(self.odometry.at(self._belief.stamp).motion_to(odometry))
-        reach = max(self._driver.lookahead, braking_distance(self._governor.velocity.speed, self._governor.limits))
+        reach = max(
+            self._driver.lookahead,
+            braking_distance(self._governor.velocity.speed, self._governor.limits),
+        )
         around = Surroundings(self._scan, self._too_close, self._model.robot_radius, reach + SWAY)
         intent = self._driver.intent(self._field, belief, self.goal.pose, around, odometry, now)
         if intent.activity == ARRIVED and self._governor.at_rest(now):
@@ -131,6 +151,8 @@ class Controller:
         self._patience.spend(now, 1 / EXPLORING_PATIENCE if command.activity == EXPLORING else 1)
         if self.goal is None or self._patience.spent < self._driving.patience:
             return command
-        reason = f'gave up after {self._driving.patience:g} s without progress' + (f': {command.reason}' if command.reason else '')
+        reason = f'gave up after {self._driving.patience:g} s without progress' + (
+            f': {command.reason}' if command.reason else ''
+        )
         self.goal = self.goal.ended(FAILED, reason)
         return Command(self._governor.stop(now), IDLE, self.goal.describe())

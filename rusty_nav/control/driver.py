@@ -11,7 +11,13 @@ from rusty_nav.parameters import Driving, Limits, Model
 from rusty_nav.world.belief import Belief
 from rusty_nav.world.poses import Pose, wrap
 
-DRIVING, EXPLORING, ALIGNING, ARRIVED, WAITING = 'driving', 'exploring', 'aligning', 'arrived', 'waiting'
+DRIVING, EXPLORING, ALIGNING, ARRIVED, WAITING = (
+    'driving',
+    'exploring',
+    'aligning',
+    'arrived',
+    'waiting',
+)
 CAUTIOUS_SHARE = 0.5  # of the top speed, while the pose is in doubt
 TURN_TIME = 0.3  # s in which a small error of heading is made up
 CREEP, SPEED_PER_GAP = 0.12, 1.2  # m/s and 1/s; slow near things, which may move
@@ -34,7 +40,15 @@ class Driver:
     def lookahead(self) -> float:
         return self._steering.arcs.lookahead
 
-    def intent(self, field: CostField, belief: Belief, goal: Pose, around: Surroundings, odometry: Pose, now: float) -> Intent:
+    def intent(
+        self,
+        field: CostField,
+        belief: Belief,
+        goal: Pose,
+        around: Surroundings,
+        odometry: Pose,
+        now: float,
+    ) -> Intent:
         distance, tolerance = abs(belief.positions[0] - goal.position), self._driving.goal_tolerance
         there = belief.certain and distance + SUPPORT * belief.deviations[0] <= tolerance
         self._aligning = there and (self._aligning or distance <= AIM * tolerance)
@@ -47,14 +61,22 @@ class Driver:
         choice = self._steering.choose(field, belief, goal.position, around, odometry, now)
         if choice is None:
             self._aligning = there
-            return Intent(STILL, WAITING, 'an obstacle is in the way' if belief.certain else belief.describe())
+            return Intent(
+                STILL, WAITING, 'an obstacle is in the way' if belief.certain else belief.describe()
+            )
         if belief.certain:
             return Intent(self._follow(choice, around, self._limits.max_speed), DRIVING)
-        return Intent(self._follow(choice, around, CAUTIOUS_SHARE * self._limits.max_speed), EXPLORING, belief.describe())
+        return Intent(
+            self._follow(choice, around, CAUTIOUS_SHARE * self._limits.max_speed),
+            EXPLORING,
+            belief.describe(),
+        )
 
     def _follow(self, choice: Choice, around: Surroundings, top_speed: float) -> Velocity:
         near_things = CREEP + SPEED_PER_GAP * max(around.gap_ahead, 0)
-        speed = min(choice.speed, top_speed, near_things, speed_to_stop_within(choice.length, self._limits))
+        speed = min(
+            choice.speed, top_speed, near_things, speed_to_stop_within(choice.length, self._limits)
+        )
         return Velocity(speed, self._turn_rate(choice.turn))
 
     def _align(self, error: float) -> Intent:

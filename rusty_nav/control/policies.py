@@ -12,6 +12,7 @@ from rusty_nav.mdp.pomdp import VectorPolicy
 from rusty_nav.mdp.ties import first_best
 
 BeliefPolicy = Callable[[Floats], Ints]
+LIKELY_TIE = 1e-12
 
 
 def qmdp(q: Floats) -> BeliefPolicy:
@@ -22,7 +23,7 @@ def qmdp(q: Floats) -> BeliefPolicy:
 def most_likely(q: Floats) -> BeliefPolicy:
     """What is best in the likeliest state."""
     greedy = first_best(q)
-    return lambda beliefs: greedy[first_best(beliefs / beliefs.max(axis=-1, keepdims=True))]
+    return lambda beliefs: greedy[first_best(beliefs, tie=LIKELY_TIE)]
 
 
 def voting(q: Floats) -> BeliefPolicy:

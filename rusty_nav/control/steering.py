@@ -45,7 +45,15 @@ class Steering:
         """Whether a robot so far outside the plan's cells is merely close to a wall."""
         return straying <= 1.5 * self._model.robot_radius + self._model.cell_size / 2
 
-    def choose(self, field: CostField, belief: Belief, goal: complex, around: Surroundings, odometry: Pose, now: float) -> Choice | None:
+    def choose(
+        self,
+        field: CostField,
+        belief: Belief,
+        goal: complex,
+        around: Surroundings,
+        odometry: Pose,
+        now: float,
+    ) -> Choice | None:
         """The best arc, or None if none that is feasible makes progress."""
         arcs = self.arcs
         progress, planned = self._expected_progress(field, belief, goal)
@@ -55,16 +63,22 @@ class Steering:
         feasible = np.logical_and.accumulate(clear & seen & planned, axis=1)
         gain = progress - (self._risk_per_metre(gaps) * arcs.stretches).cumsum(axis=1)
         # The mean gain over the lookahead, for a robot that follows the path this far and stays.
-        scores = ((gain * arcs.stretches).cumsum(axis=1) + gain * (arcs.lookahead - arcs.distances)) / arcs.lookahead
+        scores = (
+            (gain * arcs.stretches).cumsum(axis=1) + gain * (arcs.lookahead - arcs.distances)
+        ) / arcs.lookahead
         scores -= self._cost_of_turning(odometry.yaw)[:, None]
         worthwhile = feasible & (progress > LEAST_PROGRESS)
         if not worthwhile.any():
             return None
         path, stop = np.unravel_index(np.where(worthwhile, scores, -np.inf).argmax(), scores.shape)
         self._heading = odometry.yaw + arcs.turns[path]
-        return Choice(float(arcs.turns[path]), float(arcs.speeds[path]), float(arcs.distances[stop]))
+        return Choice(
+            float(arcs.turns[path]), float(arcs.speeds[path]), float(arcs.distances[stop])
+        )
 
-    def _expected_progress(self, field: CostField, belief: Belief, goal: complex) -> tuple[Floats, Mask]:
+    def _expected_progress(
+        self, field: CostField, belief: Belief, goal: complex
+    ) -> tuple[Floats, Mask]:
         """The mean fall in cost to go at each place, and whether the plan allows the robot there."""
         shape, cell = self.arcs.places.shape, self._model.cell_size
         places = belief.place(np.append(self.arcs.places, 0), MAX_HYPOTHESES)
@@ -76,7 +90,9 @@ class Steering:
         weights /= weights.sum() or 1
         strays = straying[:, :-1] > np.maximum(TOLERATED_STRAYING * cell, straying[:, -1:] + 1e-3)
         progress = np.maximum(costs[:, -1:] - costs[:, :-1], -10 * self.arcs.lookahead)
-        return (weights @ progress).reshape(shape), (weights @ strays < TOLERATED_CHANCE).reshape(shape)
+        return (weights @ progress).reshape(shape), (weights @ strays < TOLERATED_CHANCE).reshape(
+            shape
+        )
 
     def _novelty(self, belief: Belief, odometry: Pose, now: float) -> Floats | float:
         """While in doubt the robot is pushed away from where it has been: only new views can decide."""
@@ -95,8 +111,12 @@ class Steering:
         """The expected cost of slipping into what the lidar sees."""
         model, gaps = self._model, np.maximum(gaps, 0)
         towards_it = slip_moments(model.slip)[1] / 2
-        bump_in_steps = max(model.step_reward - model.bump_reward, 0) / (abs(model.step_reward) or 1)
-        slipping = towards_it * bump_in_steps * np.exp(-gaps / (RECOVERY_STRETCHES * model.slip_length))
+        bump_in_steps = max(model.step_reward - model.bump_reward, 0) / (
+            abs(model.step_reward) or 1
+        )
+        slipping = (
+            towards_it * bump_in_steps * np.exp(-gaps / (RECOVERY_STRETCHES * model.slip_length))
+        )
         return np.asarray(RISK * slipping + CLOSENESS_COST * np.exp(-gaps / CLOSENESS_SCALE))
 
     def _cost_of_turning(self, yaw: float) -> Floats:
@@ -104,4 +124,6 @@ class Steering:
         if self._heading is not None:
             cost = cost + COST_OF_CHANGING_MIND * abs(wrap(yaw + self.arcs.turns - self._heading))
         return cost
-RISK=1
+
+
+RISK = 1

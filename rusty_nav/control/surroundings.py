@@ -26,10 +26,14 @@ class CloseReturns:
         if not close.any():
             self._scans_in_a_row = before[:0]
             return close
-        before = before[np.arange(len(close)) * len(before) // len(close)] if len(before) else 0 * close
+        before = (
+            before[np.arange(len(close)) * len(before) // len(close)] if len(before) else 0 * close
+        )
         self._scans_in_a_row = (before + 1) * close
         side_by_side = np.convolve(close, np.ones(STAYS))[STAYS - 1 :] == STAYS
-        return (np.convolve(side_by_side, np.ones(STAYS))[: len(close)] > 0) | (self._scans_in_a_row >= STAYS)
+        return (np.convolve(side_by_side, np.ones(STAYS))[: len(close)] > 0) | (
+            self._scans_in_a_row >= STAYS
+        )
 
 
 class Surroundings:
@@ -38,8 +42,12 @@ class Surroundings:
     def __init__(self, scan: Scan, too_close: Mask, radius: float, reach: float) -> None:
         self._radius = radius
         self.sight = scan.range_max - abs(scan.origin) - radius
-        points = scan.origin + scan.directions[scan.returned] * _smoothed(scan.ranges[scan.returned])
-        points = np.concatenate([points[abs(points) < reach + radius], radius * scan.directions[too_close]])
+        points = scan.origin + scan.directions[scan.returned] * _smoothed(
+            scan.ranges[scan.returned]
+        )
+        points = np.concatenate(
+            [points[abs(points) < reach + radius], radius * scan.directions[too_close]]
+        )
         self._points = _sparse(points)
         self._blind = radius * _blind_directions(scan)
 
@@ -51,7 +59,9 @@ class Surroundings:
         if not len(self._points):
             return np.full(path.shape, np.inf), np.ones(path.shape, bool)
         needed = self._radius + margin
-        nearest = np.sqrt(np.maximum(_squared_distances(self._points, path).min(axis=0), 0)).reshape(path.shape)
+        nearest = np.sqrt(
+            np.maximum(_squared_distances(self._points, path).min(axis=0), 0)
+        ).reshape(path.shape)
         close = abs(self._points) < needed
         if not close.any():
             return nearest - self._radius, nearest >= needed
@@ -78,7 +88,9 @@ class Surroundings:
 def _squared_distances(points: Points, path: Points) -> Floats:
     """Points × places, as one matrix product."""
     path = path.ravel()
-    left = np.array([-2 * points.real, -2 * points.imag, abs(points) ** 2, np.ones(len(points))], np.float32)
+    left = np.array(
+        [-2 * points.real, -2 * points.imag, abs(points) ** 2, np.ones(len(points))], np.float32
+    )
     right = np.array([path.real, path.imag, np.ones(len(path)), abs(path) ** 2], np.float32)
     return np.asarray(left.T @ right)
 
@@ -88,7 +100,9 @@ def _smoothed(ranges: Floats) -> Floats:
         return ranges
     window = np.array([ranges[shift : len(ranges) - 4 + shift] for shift in range(5)])
     one_surface = window.max(axis=0) - window.min(axis=0) < SAME_SURFACE
-    return np.concatenate([ranges[:2], np.where(one_surface, window.mean(axis=0), ranges[2:-2]), ranges[-2:]])
+    return np.concatenate(
+        [ranges[:2], np.where(one_surface, window.mean(axis=0), ranges[2:-2]), ranges[-2:]]
+    )
 
 
 def _sparse(points: Points) -> Points:

@@ -35,7 +35,9 @@ def along_outline(points: Points, count: int) -> Points:
 @lru_cache(maxsize=64)
 def _patch(half_x: int, half_y: int, half_turn: int) -> tuple[Ints, Ints, Floats, Floats]:
     """A patch's columns, rows and turns, and its cells as offsets in x, y and heading."""
-    turn, row, column = np.mgrid[-half_turn : half_turn + 1, -half_y : half_y + 1, -half_x : half_x + 1]
+    turn, row, column = np.mgrid[
+        -half_turn : half_turn + 1, -half_y : half_y + 1, -half_x : half_x + 1
+    ]
     offsets = np.stack([column * LATTICE, row * LATTICE, turn * TURN]).reshape(3, -1)
     return column[0].ravel(), row[0].ravel(), np.exp(1j * TURN * turn[:, 0, 0]), offsets
 
@@ -54,7 +56,9 @@ def best_in_patches(walls: WallMap, prior: Modes, points: Points) -> Floats:
     height, width = walls.lattice_scores.shape
     rotations = np.exp(1j * prior.yaws)[:, None] * turns
     ends = (prior.positions[:, None] + points[:, None, None] * rotations) * (1 / LATTICE)
-    centres = ends.imag.clip(0, height - 1).astype(np.intp) * width + ends.real.clip(0, width - 1).astype(np.intp)
+    centres = ends.imag.clip(0, height - 1).astype(np.intp) * width + ends.real.clip(
+        0, width - 1
+    ).astype(np.intp)
     fits = walls.lattice_scores.take(centres[..., None] + (rows * width + columns), mode='clip')
     scores = fits.sum(axis=0, dtype=np.uint16).reshape(len(prior), -1)
     log_likelihood = scores * (INDEPENDENT_BEAMS / BEAMS / SCORE_LEVELS)
@@ -69,7 +73,9 @@ def search(walls: WallMap, points: Points, most: int) -> Floats:
     points = along_outline(points[abs(points) <= reach], BEAMS)
     floor_rows, floor_columns = np.nonzero(walls.coarse_floor)
     border = math.ceil(abs(points).max() / COARSE) + 1
-    field = np.pad(np.rint(walls.coarse_scores * (SEARCH_LEVELS / SCORE_LEVELS)).astype(np.uint8), border)
+    field = np.pad(
+        np.rint(walls.coarse_scores * (SEARCH_LEVELS / SCORE_LEVELS)).astype(np.uint8), border
+    )
     width, field = field.shape[1], field.ravel()
     cells = (floor_rows + border) * width + floor_columns + border
     first, span = cells[0], cells[-1] - cells[0] + 1
@@ -82,7 +88,9 @@ def search(walls: WallMap, points: Points, most: int) -> Floats:
             total += field[start : start + span]
         scores[index] = total[cells - first]
     turn, cell = _peaks(scores, cells, width, most)
-    return np.c_[(floor_columns[cell] + 0.5) * COARSE, (floor_rows[cell] + 0.5) * COARSE, yaws[turn]]
+    return np.c_[
+        (floor_columns[cell] + 0.5) * COARSE, (floor_rows[cell] + 0.5) * COARSE, yaws[turn]
+    ]
 
 
 def _peaks(scores: Ints, cells: Ints, width: int, most: int) -> tuple[Ints, Ints]:
@@ -94,7 +102,9 @@ def _peaks(scores: Ints, cells: Ints, width: int, most: int) -> tuple[Ints, Ints
     order = np.argsort(-scores[turn, cell].astype(int), kind='stable')[: 50 * most]
     around = [(t, r * width + c) for t in (-2, -1, 0, 1, 2) for r in (-1, 0, 1) for c in (-1, 0, 1)]
     peaks, covered = [], set()
-    for rank, heading, place in zip(order.tolist(), turn[order].tolist(), cells[cell[order]].tolist(), strict=True):
+    for rank, heading, place in zip(
+        order.tolist(), turn[order].tolist(), cells[cell[order]].tolist(), strict=True
+    ):
         if (heading, place) not in covered:
             peaks.append(rank)
             covered.update(((heading + t) % len(scores), place + step) for t, step in around)

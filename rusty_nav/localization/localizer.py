@@ -4,9 +4,10 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from rusty_nav.arrays import Floats
 from rusty_nav.localization.pose_filter import PoseFilter
 from rusty_nav.world.belief import Belief
-from rusty_nav.world.odometry import CLOCK_JUMP, Odometry
+from rusty_nav.world.odometry import Odometry, is_late
 from rusty_nav.world.poses import Pose
 from rusty_nav.world.scans import Scan
 
@@ -31,9 +32,14 @@ class Localizer:
         self._last_odometry: Pose | None = None
         self._smooth_frame: Pose | None = None
 
+    def start_at(self, pose: Pose, covariance: Floats) -> None:
+        """The robot is about here now, so earlier motion no longer counts."""
+        self.filter.start_at(pose, covariance)
+        self._last_odometry = self.odometry.pose if self.odometry else None
+
     def add_scan(self, scan: Scan) -> None:
         newest = self._waiting[-1] if self._waiting else self._last
-        if newest and -CLOCK_JUMP <= scan.stamp - newest.stamp <= 0:
+        if newest and is_late(scan.stamp, newest.stamp):
             return
         if newest and scan.stamp < newest.stamp:
             self._waiting.clear()

@@ -60,7 +60,10 @@ def match(walls: WallMap, prior: Modes, scan: Scan) -> Modes:
         normals *= into_wall
         rows[:, 0], rows[:, 1], rows[:, 2] = normals.real, normals.imag, levers.imag * into_wall
         rows[:, 5] = (offsets * normals.conj()).real - states[:, DEPTH, None]
-        weights = np.where(flat, per_return, ROUND_WEIGHT * per_return) / (1 + (distances * (1 / scale)) ** 2) ** 2
+        weights = (
+            np.where(flat, per_return, ROUND_WEIGHT * per_return)
+            / (1 + (distances * (1 / scale)) ** 2) ** 2
+        )
         moments = (rows * weights[:, None]) @ rows.transpose(0, 2, 1)
         covariances = np.linalg.inv(prior_information + moments[:, :5, :5])
         gradient = moments[:, :5, 5:] + prior_information @ (states - prior.states)[..., None]

@@ -100,7 +100,12 @@ class MotionModel:
         jacobians[:, X, ADVANCE], jacobians[:, Y, ADVANCE] = reported.real, reported.imag
         drive, turning = self._noise.drive_noise, self._noise.turn_noise
         variances = self._first_variances * distance / RELEARNING_DISTANCE
-        variances[:2] = self._slip_variance_per_metre * distance + (drive * (distance + turn / 2) + JITTER[0]) ** 2
+        variances[:2] = (
+            self._slip_variance_per_metre * distance
+            + (drive * (distance + turn / 2) + JITTER[0]) ** 2
+        )
         variances[YAW] = (turning * (turn + distance) + JITTER[1]) ** 2
-        covariances = jacobians @ modes.covariances @ jacobians.transpose(0, 2, 1) + np.diag(variances)
+        covariances = jacobians @ modes.covariances @ jacobians.transpose(0, 2, 1) + np.diag(
+            variances
+        )
         return Modes(states, covariances, modes.log_weights)

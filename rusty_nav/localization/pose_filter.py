@@ -32,9 +32,12 @@ NEW_VIEW, VIEWS_WHEN_STILL = 0.2, 3.0
 
 
 class PoseFilter:
-    def __init__(self, walls: WallMap, model: Model, localizing: Localizing, submit: Submit = run_now) -> None:
+    def __init__(
+        self, walls: WallMap, model: Model, localizing: Localizing, submit: Submit = run_now
+    ) -> None:
         self._walls, self._motion, self._submit = walls, MotionModel(model, localizing), submit
         self.searches, self._last_step = 0, 0.0
+        self.fit = 0.0  # the best share of the last scan that a mode explained
         self.forget()
 
     def forget(self) -> None:
@@ -47,7 +50,9 @@ class PoseFilter:
     def start_at(self, pose: Pose, covariance: Floats) -> None:
         self.forget()
         covariance = _turned(covariance, -self._walls.frame.yaw) + MAP_ERROR
-        self._modes = self._motion.modes_at(np.array([self._walls.frame.motion_to(pose)]), covariance)
+        self._modes = self._motion.modes_at(
+            np.array([self._walls.frame.motion_to(pose)]), covariance
+        )
 
     def look_again(self) -> None:
         """Count the next scan as a new view, though the robot has not moved."""
@@ -81,7 +86,9 @@ class PoseFilter:
         if self._watchdog.is_odd(fit.hit[0], fit.through[0]):
             # Odometry has gross faults too: a wheel spins, a driver restarts, a sign is wrong.
             best, widening = self._modes[:1], np.diag([reach, reach, 0.3, 0, 0]) ** 2
-            widened = Modes(best.states, best.covariances + widening, best.log_weights + ODOMETRY_FAULT)
+            widened = Modes(
+                best.states, best.covariances + widening, best.log_weights + ODOMETRY_FAULT
+            )
             modes += match(self._walls, widened, scan)
             fit = judge(self._walls, modes, scan)
             self.look_again()
@@ -92,18 +99,30 @@ class PoseFilter:
 
     def _needs_search(self) -> bool:
         new_view = abs(self._since_search.position) + abs(self._since_search.yaw) > 5 * NEW_VIEW
-        return not len(self._modes) or self._watchdog.wants_search() or (self._crowded_out and new_view)
+        return (
+            not len(self._modes)
+            or self._watchdog.wants_search()
+            or (self._crowded_out and new_view)
+        )
 
     def _find_modes(self, scan: Scan) -> tuple[Modes, bool]:
         """The poses that fit a scan, and whether there were too many to keep. It changes nothing."""
         peaks = search(self._walls, scan.points, MAX_PEAKS)
         modes = match(self._walls, self._motion.modes_at(peaks, PEAK_COVARIANCE), scan)
         quality = judge(self._walls, modes, scan).quality
-        kept = np.argsort(-quality)[: min(np.count_nonzero(quality >= quality.max() - CONTENDER), 2 * MAX_MODES)]
+        kept = np.argsort(-quality)[
+            : min(np.count_nonzero(quality >= quality.max() - CONTENDER), 2 * MAX_MODES)
+        ]
         modes = replace(modes, log_weights=quality)[kept]
         distinct = modes.distinct()
-        last_peak_fits = len(peaks) == MAX_PEAKS and quality[-MAX_PEAKS // 20 :].max() > quality.max() - 2 * SAME_FIT
-        last_mode_fits = len(distinct) > MAX_MODES and modes.log_weights[distinct[MAX_MODES]] > quality.max() - 2 * SAME_FIT
+        last_peak_fits = (
+            len(peaks) == MAX_PEAKS
+            and quality[-MAX_PEAKS // 20 :].max() > quality.max() - 2 * SAME_FIT
+        )
+        last_mode_fits = (
+            len(distinct) > MAX_MODES
+            and modes.log_weights[distinct[MAX_MODES]] > quality.max() - 2 * SAME_FIT
+        )
         return modes[distinct[:MAX_MODES]], bool(last_peak_fits or last_mode_fits)
 
     def _with_found(self, modes: Modes, found: Modes, crowded_out: bool, scan: Scan) -> Modes:
@@ -114,9 +133,12 @@ class PoseFilter:
             self._unconfirmed = VIEWS_WHEN_STILL
         self._search, self._views, self._crowded_out = None, VIEWS_WHEN_STILL, crowded_out
         self._watchdog.searched()
-        return modes[:MAX_MODES // 10] + replace(found, log_weights=np.full(len(found), CARRIED if trusted else 0.0))
+        return modes[: MAX_MODES // 10] + replace(
+            found, log_weights=np.full(len(found), CARRIED if trusted else 0.0)
+        )
 
     def _weigh(self, modes: Modes, fit: Fit) -> None:
+        self.fit = float(fit.quality.max())
         novelty = min(self._views, 1.0)
         self._views, self._unconfirmed = self._views - novelty, self._unconfirmed - novelty
         log_weights = modes.log_weights + novelty * _evidence(fit)
@@ -131,7 +153,13 @@ class PoseFilter:
         covered = 0.1 if self._watchdog.lost else 0.9 if doubtful else 1.0
         (xx, xy), (_, yy) = modes.covariances[:, :2, :2].transpose(1, 2, 0)
         deviations = np.sqrt((xx + yy) / 2 + np.hypot((xx - yy) / 2, xy) + MAP_ERROR[0, 0])
-        return Belief(stamp, frame.to_parent(modes.positions), wrap(modes.yaws + frame.yaw), covered * weights / (weights.sum() or 1), deviations)
+        return Belief(
+            stamp,
+            frame.to_parent(modes.positions),
+            wrap(modes.yaws + frame.yaw),
+            covered * weights / (weights.sum() or 1),
+            deviations,
+        )
 
     def covariance(self) -> Floats:
         """Of x, y and heading about the best pose, over the whole belief."""

@@ -27,7 +27,9 @@ class WallMap:
     def __init__(self, site: OccupancyMap) -> None:
         extent = np.array(site.grid.shape) * site.grid.resolution
         if extent.prod() > MAX_AREA:
-            raise InputError(f'the map covers {extent.prod():,.0f} m², past the limit of {MAX_AREA:,} for localization')
+            raise InputError(
+                f'the map covers {extent.prod():,.0f} m², past the limit of {MAX_AREA:,} for localization'
+            )
         if not site.free.any():
             raise InputError('the map has no free space')
         self.frame = site.grid.origin.then(Pose(-MARGIN, -MARGIN))
@@ -51,7 +53,9 @@ class WallMap:
     def _index(self, points: Points) -> Ints:
         rows, columns = self._shape
         row = np.minimum(np.maximum(points.imag * (1 / FINE), 0), rows - 1).astype(np.intp)
-        return row * columns + np.minimum(np.maximum(points.real * (1 / FINE), 0), columns - 1).astype(np.intp)
+        return row * columns + np.minimum(
+            np.maximum(points.real * (1 / FINE), 0), columns - 1
+        ).astype(np.intp)
 
     def nearest_wall(self, points: Points) -> tuple[Points, Points]:
         """Each point's offset from the nearest surface, and its normal: 0 at a post or corner."""
@@ -68,7 +72,9 @@ class WallMap:
         for first in range(0, rows, 64):
             y = (np.arange(first, min(first + 64, rows)) + 0.5) * pitch
             distance = abs(self.nearest_wall(x + 1j * y[:, None])[0])
-            scores[first : first + 64] = np.rint(SCORE_LEVELS * np.exp(-0.5 * (distance / blur) ** 2))
+            scores[first : first + 64] = np.rint(
+                SCORE_LEVELS * np.exp(-0.5 * (distance / blur) ** 2)
+            )
         return scores
 
 
@@ -86,7 +92,9 @@ def _wall_points(site: OccupancyMap) -> Points:
     return corner + (column + 0.5 + 1j * (row + 0.5)) * pixel
 
 
-def _surfaces(points: Points, owner: Ints, cells: Ints, numbered: Ints, columns: int) -> tuple[Points, Points]:
+def _surfaces(
+    points: Points, owner: Ints, cells: Ints, numbered: Ints, columns: int
+) -> tuple[Points, Points]:
     """For each wall cell, the mean and the normal of the wall points around it."""
     counts = np.bincount(owner)
     own = (np.bincount(owner, points.real) + 1j * np.bincount(owner, points.imag)) / counts
@@ -95,7 +103,9 @@ def _surfaces(points: Points, owner: Ints, cells: Ints, numbered: Ints, columns:
     for row, column in np.ndindex(7, 7):
         other = numbered[cells + (row - 3) * columns + column - 3]
         offset = own[other] - own
-        weight: Floats = (other >= 0) * counts[other] * np.exp(-0.5 * (abs(offset) / NEIGHBOURHOOD) ** 2)
+        weight: Floats = (
+            (other >= 0) * counts[other] * np.exp(-0.5 * (abs(offset) / NEIGHBOURHOOD) ** 2)
+        )
         total += weight
         shift += weight * offset
         spread += weight * abs(offset) ** 2
@@ -109,6 +119,11 @@ def _surfaces(points: Points, owner: Ints, cells: Ints, numbered: Ints, columns:
 
 def _floor(site: OccupancyMap, shape: tuple[int, ...]) -> Mask:
     """The coarse cells with free floor under them or beside them."""
-    row, column = (np.floor(((np.arange(n) + 0.5) * COARSE - MARGIN) / site.grid.resolution).astype(int) for n in shape)
-    free = np.pad(site.free, 1)[np.ix_((row + 1).clip(0, site.grid.rows + 1), (column + 1).clip(0, site.grid.columns + 1))]
+    row, column = (
+        np.floor(((np.arange(n) + 0.5) * COARSE - MARGIN) / site.grid.resolution).astype(int)
+        for n in shape
+    )
+    free = np.pad(site.free, 1)[
+        np.ix_((row + 1).clip(0, site.grid.rows + 1), (column + 1).clip(0, site.grid.columns + 1))
+    ]
     return np.asarray(ndimage.binary_dilation(free))

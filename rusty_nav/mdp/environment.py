@@ -18,7 +18,9 @@ class Transition(NamedTuple):
 class Environment:
     """Samples the dynamics. `start` is a distribution; by default, any state that is not terminal."""
 
-    def __init__(self, mdp: FiniteMDP, start: Floats | None = None, seed: int | None = None) -> None:
+    def __init__(
+        self, mdp: FiniteMDP, start: Floats | None = None, seed: int | None = None
+    ) -> None:
         self.mdp = mdp
         self._start = ~mdp.terminal / np.sum(~mdp.terminal) if start is None else np.asarray(start)
         check_distributions(self._start, 'the start')

@@ -63,17 +63,24 @@ def value_iteration(
 
 
 def iterative_policy_evaluation(
-    mdp: FiniteMDP, policy: Ints | Floats, tolerance: float | None = None, max_sweeps: int = MAX_SWEEPS
+    mdp: FiniteMDP,
+    policy: Ints | Floats,
+    tolerance: float | None = None,
+    max_sweeps: int = MAX_SWEEPS,
 ) -> Sweep:
     """v ← T_π v until v is proven to be within the tolerance of v_π."""
     process = induced_process(mdp, policy)
-    sweeps = _sweeps(mdp, policy, lambda v: process.rewards + mdp.discount * (process.transitions @ v))
+    sweeps = _sweeps(
+        mdp, policy, lambda v: process.rewards + mdp.discount * (process.transitions @ v)
+    )
     return _first_within(sweeps, tolerance, max_sweeps)
 
 
 def policy_iteration(mdp: FiniteMDP) -> Solution:
     """Evaluate exactly and improve, until no action is better. The bound shows rounding only."""
-    policy = _ending_policy(mdp) if mdp.discount == 1 else greedy_policy(mdp, np.zeros(mdp.shape[0]))
+    policy = (
+        _ending_policy(mdp) if mdp.discount == 1 else greedy_policy(mdp, np.zeros(mdp.shape[0]))
+    )
     for iterations in itertools.count(1):  # noqa: B007
         values = policy_values(mdp, policy)
         q = action_values(mdp, values)

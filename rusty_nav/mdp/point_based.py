@@ -21,6 +21,8 @@ from rusty_nav.mdp.upper_bound import informed_bound, search_upper_bound
 from rusty_nav.mdp.values import policy_values, uniform_policy
 
 MAX_ENTRIES = 2_000_000  # states × actions × observations
+FIRST_BELIEFS, MOST_BELIEFS = 500, 10_000  # few at first, so that values spread quickly
+STAGES_PER_SAMPLE = 20
 BACKUPS_AT_ONCE = 32
 EXPLORATION = 0.1
 UPPER_BOUND_SHARE = 0.08
@@ -36,7 +38,11 @@ class PointBasedSolution:
 
 
 def solve_point_based(
-    pomdp: FinitePOMDP, budget: float, *, gap: float = 1e-3, seed: int = 0,
+    pomdp: FinitePOMDP,
+    budget: float,
+    *,
+    gap: float = 1e-3,
+    seed: int = 0,
     progress: Callable[[float], None] = lambda share: None,
 ) -> PointBasedSolution:
     """Improve the policy for `budget` seconds, or until the bounds are within `gap`."""
@@ -49,22 +55,25 @@ def solve_point_based(
     optimistic = informed_bound(pomdp, began + budget * UPPER_BOUND_SHARE)
     upper = search_upper_bound(pomdp, optimistic, began + budget * UPPER_BOUND_SHARE)
     policy, explorer, beliefs = _blind_policy(pomdp), optimistic, pomdp.start[None]
-    deadline, count = began + budget * 0.98, FIRST
+    deadline, count = began + budget * 0.98, FIRST_BELIEFS
     while time.monotonic() < deadline and upper - policy.value(pomdp.start) > gap:
         progress((time.monotonic() - began) / budget)
-        kept = rng.permutation(beliefs)[: int(count * KEEP)]
-        beliefs = np.concatenate([pomdp.start[None], kept, _sample_beliefs(pomdp, explorer, count, rng)])
-        for _ in range(STAGES):
+        kept = rng.permutation(beliefs)[: count // 2]
+        beliefs = np.concatenate(
+            [pomdp.start[None], kept, _sample_beliefs(pomdp, explorer, count, rng)]
+        )
+        for _ in range(STAGES_PER_SAMPLE):
             policy = _improve(pomdp, policy, beliefs, deadline, rng)
-        explorer, count = policy, min(int(count * GROW), MOST)
+        explorer, count = policy, min(count + count // 2, MOST_BELIEFS)
     return PointBasedSolution(policy, float(policy.value(pomdp.start)), upper)
 
-FIRST=500;KEEP=.5;STAGES=20;GROW=1.5;MOST=10000
 
 def _blind_policy(pomdp: FinitePOMDP) -> VectorPolicy:
     """Plans that ignore what they see: take one action, then act at random for ever."""
     mdp = pomdp.mdp
-    q = mdp.rewards + mdp.discount * (mdp.transitions @ policy_values(mdp, uniform_policy(mdp))).reshape(mdp.shape)
+    q = mdp.rewards + mdp.discount * (
+        mdp.transitions @ policy_values(mdp, uniform_policy(mdp))
+    ).reshape(mdp.shape)
     return VectorPolicy(q.T, np.arange(len(mdp.actions)))
 
 
@@ -73,14 +82,19 @@ def _draw(weights: Floats, rng: np.random.Generator) -> Ints:
     return np.asarray((totals > rng.random((len(weights), 1)) * totals[:, -1:]).argmax(axis=1))
 
 
-def _sample_beliefs(pomdp: FinitePOMDP, policy: VectorPolicy, count: int, rng: np.random.Generator) -> Floats:
+def _sample_beliefs(
+    pomdp: FinitePOMDP, policy: VectorPolicy, count: int, rng: np.random.Generator
+) -> Floats:
     """Beliefs that the policy meets, each about as often as it counts in the discounted return."""
     mdp, steps = pomdp.mdp, 50
     beliefs, met = np.tile(pomdp.start, (-(-count // steps), 1)), []
     for _ in range(steps):
         at_random = rng.integers(len(mdp.actions), size=len(beliefs))
         actions = np.where(rng.random(len(beliefs)) < EXPLORATION, at_random, policy(beliefs))
-        priors, likelihoods = predict(beliefs, mdp.transitions_by_action, actions), pomdp.likelihoods[actions]
+        priors, likelihoods = (
+            predict(beliefs, mdp.transitions_by_action, actions),
+            pomdp.likelihoods[actions],
+        )
         seen = _draw(np.einsum('bs,bso->bo', priors, likelihoods), rng)
         beliefs = correct(priors, likelihoods[np.arange(len(seen)), :, seen]).belief
         ended = rng.random(len(beliefs)) < beliefs @ mdp.terminal
@@ -91,7 +105,11 @@ def _sample_beliefs(pomdp: FinitePOMDP, policy: VectorPolicy, count: int, rng: n
 
 
 def _improve(
-    pomdp: FinitePOMDP, policy: VectorPolicy, beliefs: Floats, deadline: float, rng: np.random.Generator
+    pomdp: FinitePOMDP,
+    policy: VectorPolicy,
+    beliefs: Floats,
+    deadline: float,
+    rng: np.random.Generator,
 ) -> VectorPolicy:
     """New vectors that are at least as good at each belief. One backup serves many beliefs."""
     if time.monotonic() >= deadline:
@@ -108,7 +126,10 @@ def _improve(
         chosen, waiting = waiting[:BACKUPS_AT_ONCE], waiting[BACKUPS_AT_ONCE:]
         new = _backup(pomdp, policy, beliefs[chosen])
         worse = (new.vectors * beliefs[chosen]).sum(axis=1) < old[chosen]
-        new.vectors[worse], new.actions[worse] = policy.vectors[best[chosen[worse]]], policy.actions[best[chosen[worse]]]
+        new.vectors[worse], new.actions[worse] = (
+            policy.vectors[best[chosen[worse]]],
+            policy.actions[best[chosen[worse]]],
+        )
         vectors.append(new.vectors)
         actions.append(new.actions)
         waiting = waiting[new.value(beliefs[waiting]) < old[waiting]]

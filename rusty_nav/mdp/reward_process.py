@@ -43,11 +43,15 @@ class RewardProcess:
     def __post_init__(self) -> None:
         check_discount(self.discount)
         totals = self.transitions @ np.ones(len(self.rewards))
-        if self.transitions.min() < 0 or not np.all((totals == 0) | (abs(totals - 1) <= SUM_TOLERANCE)):
+        if self.transitions.min() < 0 or not np.all(
+            (totals == 0) | (abs(totals - 1) <= SUM_TOLERANCE)
+        ):
             raise InputError('each row of the transitions must sum to 1, or be empty')
 
     @classmethod
-    def rewarded_on_entry(cls, transitions: Floats, rewards: Floats, discount: float) -> RewardProcess:
+    def rewarded_on_entry(
+        cls, transitions: Floats, rewards: Floats, discount: float
+    ) -> RewardProcess:
         """For rewards R on the state entered. The values are then (I − γP)⁻¹PR."""
         matrix = sparse.csr_matrix(transitions)
         return cls(matrix, matrix @ np.asarray(rewards, float), discount)

@@ -68,13 +68,18 @@ class _BeliefGraph:
     def back_up(self, sweeps: int = 10) -> float:
         before = self.values.copy()
         for _ in range(sweeps):
-            self.values[self._expanded] = np.minimum(self._q().max(axis=1), self.values[self._expanded])
+            self.values[self._expanded] = np.minimum(
+                self._q().max(axis=1), self.values[self._expanded]
+            )
         return float((before - self.values).max())
 
     def _leaf_weights(self, depth: int = 40) -> Floats:
         """The discounted chance that the optimistic policy leaves the graph at each node."""
         best = np.arange(len(self._expanded)), self._q().argmax(axis=1)
-        children, chances = self._children[best].ravel(), self._pomdp.mdp.discount * self._chances[best]
+        children, chances = (
+            self._children[best].ravel(),
+            self._pomdp.mdp.discount * self._chances[best],
+        )
         arriving, weights = np.eye(1, len(self.values))[0], np.zeros(len(self.values))
         for _ in range(depth):
             weights += arriving
@@ -90,7 +95,9 @@ class _BeliefGraph:
         if not len(nodes) or len(self._beliefs) * len(mdp.states) > MAX_TREE_ENTRIES:
             return False
         beliefs = np.array([self._beliefs[node] for node in nodes])
-        priors = np.stack([beliefs @ transitions for transitions in mdp.transitions_by_action], axis=1)
+        priors = np.stack(
+            [beliefs @ transitions for transitions in mdp.transitions_by_action], axis=1
+        )
         joint = priors[:, :, None, :] * self._pomdp.likelihoods.transpose(0, 2, 1)
         chances = joint.sum(axis=3)
         posteriors = (joint / np.maximum(chances, 1e-300)[..., None]).reshape(-1, len(mdp.states))

@@ -9,6 +9,7 @@ from rusty_nav.mdp.point_based import PointBasedSolution, solve_point_based
 from rusty_nav.mdp.pomdp import FinitePOMDP
 from rusty_nav.mdp.spaces import Space
 from rusty_nav.parameters import Model, Sensing
+from rusty_nav.planning.plan import Plan
 from rusty_nav.planning.warehouse import warehouse_mdp
 from rusty_nav.world.cells import Cells
 from rusty_nav.world.grid_sensors import WallSensor
@@ -26,19 +27,23 @@ def warehouse_pomdp(cells: Cells, model: Model, flip: float, goal: complex) -> F
     return FinitePOMDP(mdp, Space(range(DOCKED + 1)), likelihoods, start)
 
 
-def check_solvable(cells: Cells, sensing: Sensing) -> None:
-    if sensing.sensor != 'walls':
-        raise InputError('the point-based policy needs finitely many readings: set the sensor to walls')
-    if len(cells.indices) > MAX_STATES:
-        raise InputError(
-            f'the point-based policy plans over at most {MAX_STATES:,} cells, and this map has '
-            f'{len(cells.indices):,}; use qmdp, or a larger cell_size'
-        )
-
-
 def plan_in_belief_space(
-    cells: Cells, model: Model, sensing: Sensing, goal: complex, budget: float,
+    plan: Plan,
+    model: Model,
+    sensing: Sensing,
+    budget: float,
     progress: Callable[[float], None] = lambda share: None,
 ) -> PointBasedSolution:
-    check_solvable(cells, sensing)
-    return solve_point_based(warehouse_pomdp(cells, model, sensing.flip, goal), budget, progress=progress)
+    """Vectors over the rows of the MDP's plan."""
+    if sensing.sensor != 'walls':
+        raise InputError(
+            'the point-based policy needs finitely many readings: set the sensor to walls'
+        )
+    if len(plan.indices) > MAX_STATES:
+        raise InputError(
+            f'the point-based policy plans over at most {MAX_STATES:,} cells, and this map has '
+            f'{len(plan.indices):,}; use qmdp, or a larger cell_size'
+        )
+    return solve_point_based(
+        warehouse_pomdp(plan.cells, model, sensing.flip, plan.goal), budget, progress=progress
+    )

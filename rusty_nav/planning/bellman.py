@@ -65,7 +65,9 @@ class ValueField:
 
     def least_cost(self) -> float:
         """The least that any action here costs on average, counting docking as a step."""
-        blocked = self._blocked[:, np.bincount(self._cases[self.movers], minlength=self._blocked.shape[1]) > 0]
+        blocked = self._blocked[
+            :, np.bincount(self._cases[self.movers], minlength=self._blocked.shape[1]) > 0
+        ]
         costs = -blocked * self.model.bump_reward - (1 - blocked) * self.model.step_reward
         return float(costs.min(initial=np.inf))
 
@@ -78,7 +80,10 @@ class ValueField:
 
     def blocks(self, cells: Ints) -> list['Block']:
         parts = (cells[at : at + CELLS_PER_BLOCK] for at in range(0, len(cells), CELLS_PER_BLOCK))
-        return [Block(part, part + self.steps, self._repeats.take(self._cases[part], axis=1)) for part in parts]
+        return [
+            Block(part, part + self.steps, self._repeats.take(self._cases[part], axis=1))
+            for part in parts
+        ]
 
     def relax(self, blocks: list['Block'], sweeps: int, floor: float) -> None:
         """Update the blocks in turn. No value falls below the floor."""
@@ -109,15 +114,23 @@ class ValueField:
         place = np.searchsorted(cells, neighbours).clip(max=len(cells) - 1)
         chance = self._kernel[actions].T * (cells[place] == neighbours)
         direction, source = np.nonzero(chance)
-        moves = sparse.csc_matrix((chance[direction, source], (source, place[direction, source])), (len(cells),) * 2)
+        moves = sparse.csc_matrix(
+            (chance[direction, source], (source, place[direction, source])), (len(cells),) * 2
+        )
         leaving = 1 + LEAK - discount * self._blocked[actions, self._cases[cells]]
         system = sparse.csc_matrix((leaving, (own, own))) - discount * moves
-        self.arrival[cells] = np.maximum(self.arrival[cells] + spsolve(system, residual, 'MMD_AT_PLUS_A'), floor)
+        self.arrival[cells] = np.maximum(
+            self.arrival[cells] + spsolve(system, residual, 'MMD_AT_PLUS_A'), floor
+        )
 
     def rounding(self, values: Floats) -> Floats:
         """A bound on float64's error in one update of values of this size."""
         model = self.model
-        return 4 * np.finfo(float).eps * (abs(values) + abs(model.bump_reward) + abs(model.step_reward))
+        return (
+            4
+            * np.finfo(float).eps
+            * (abs(values) + abs(model.bump_reward) + abs(model.step_reward))
+        )
 
 
 class Block:

@@ -49,7 +49,9 @@ class March:
         front, moving = dock, dock[:0]
         while len(front) and floor - wandering > tolerance_at(floor):
             floor = max(floor - drop, (floor + wandering) / 2)
-            band = np.concatenate([tiles.around(front, self._ahead), tiles.around(moving, self._near)])
+            band = np.concatenate(
+                [tiles.around(front, self._ahead), tiles.around(moving, self._near)]
+            )
             cells, moving = self._round(band, floor, tolerance_at(floor))
             gained = self._mark_reached(cells, floor)
             # Pace the floor to the front: one that runs ahead would settle cells out of order.
@@ -89,5 +91,7 @@ class March:
         gained = int(np.count_nonzero(above) - np.count_nonzero(self._reached[cells]))
         self._reached[cells] = above
         self._done += gained
-        self._slow_rounds = max(0, self._slow_rounds - FAIR_ROUNDS_PER_CELL * gained / max(len(cells), 1))
+        self._slow_rounds = max(
+            0, self._slow_rounds - FAIR_ROUNDS_PER_CELL * gained / max(len(cells), 1)
+        )
         return gained

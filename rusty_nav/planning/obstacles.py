@@ -17,7 +17,9 @@ SEEN_PAST = 0.2  # m that beams must go on beyond a point, to show that it is go
 LOOKS_TO_CLEAR = 3
 SPACING = 0.05
 
-POINT = np.dtype([('key', complex), ('at', complex), ('first', float), ('last', float), ('clear', int)])
+POINT = np.dtype(
+    [('key', complex), ('at', complex), ('first', float), ('last', float), ('clear', int)]
+)
 
 
 class Obstacles:
@@ -33,7 +35,11 @@ class Obstacles:
         points = self._points
         points['clear'] += _seen_past(scan, pose.to_child(points['at']))
         stayed = points['last'] - points['first'] >= STAYING
-        kept = np.where(stayed, points['clear'] < LOOKS_TO_CLEAR, (points['clear'] == 0) & (abs(now - points['last']) < GLIMPSE))
+        kept = np.where(
+            stayed,
+            points['clear'] < LOOKS_TO_CLEAR,
+            (points['clear'] == 0) & (abs(now - points['last']) < GLIMPSE),
+        )
         self._points = points[kept]
         ends = pose.to_parent(scan.points[abs(scan.points) < MARKING_RANGE])
         index = self._cells.grid.index_at(ends)
@@ -41,7 +47,9 @@ class Obstacles:
 
     def add_surroundings(self, scan: Scan, pose: Pose, now: float) -> None:
         """Count all that is close as standing, mapped or not: the gap ahead is tighter than mapped."""
-        self._mark(pose.to_parent(scan.points[abs(scan.points) < 4 * self._radius]), now - 2 * STAYING, now)
+        self._mark(
+            pose.to_parent(scan.points[abs(scan.points) < 4 * self._radius]), now - 2 * STAYING, now
+        )
 
     def forget_unseen_since(self, then: float) -> None:
         self._points = self._points[self._points['last'] >= then]
@@ -63,7 +71,11 @@ class Obstacles:
         around = (column + 1j * row) * grid.resolution * np.exp(1j * grid.origin.yaw)
         index = grid.index_at(standing[:, None] + around)
         free = self._cells.free.copy()
-        free.flat[index[(index != OFF_GRID) & (abs(grid.centres(index) - standing[:, None]) < self._radius)]] = False
+        free.flat[
+            index[
+                (index != OFF_GRID) & (abs(grid.centres(index) - standing[:, None]) < self._radius)
+            ]
+        ] = False
         return free
 
 
@@ -74,7 +86,12 @@ def _seen_past(scan: Scan, points: Points) -> Mask:
         return np.zeros(len(points), bool)
     bearings = np.angle(scan.directions[valid])
     order, offsets = np.argsort(bearings), points - scan.origin
-    beside = order[(np.searchsorted(bearings[order], np.angle(offsets))[:, None] + np.arange(-2, 2)) % len(order)]
+    beside = order[
+        (np.searchsorted(bearings[order], np.angle(offsets))[:, None] + np.arange(-2, 2))
+        % len(order)
+    ]
     reach = np.minimum(scan.ranges[valid][beside], scan.range_max).min(axis=1)
-    in_view = abs(np.angle(scan.directions[valid][beside] * offsets.conj()[:, None])).max(axis=1) < 0.2
+    in_view = (
+        abs(np.angle(scan.directions[valid][beside] * offsets.conj()[:, None])).max(axis=1) < 0.2
+    )
     return np.asarray(in_view & (reach > abs(offsets) + SEEN_PAST))

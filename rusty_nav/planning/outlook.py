@@ -12,7 +12,6 @@ from rusty_nav.parameters import Model
 from rusty_nav.planning.plan import NO_ACTION, Plan
 from rusty_nav.planning.solver import solve
 from rusty_nav.planning.warehouse import warehouse_mdp
-from rusty_nav.world.cells import Cells
 
 COUNTING_STEPS = {'step_reward': -1, 'bump_reward': -1, 'dock_reward': -1, 'discount': 1}
 COUNTING_BUMPS_TWICE = {**COUNTING_STEPS, 'bump_reward': -2}
@@ -55,21 +54,15 @@ class Outlook:
             f'{loiters.sum():,} of {len(loiters):,} cells; set the discount to 1'
         )
 
-    @cached_property
-    def _room(self) -> tuple[Cells, complex]:
-        grid = self.plan.grid
-        free = self.plan.on_grid(np.ones(len(self.plan.indices), bool), False)
-        return Cells(grid, free), complex(grid.centres(self.plan.dock))
-
     def _process(self, counting: Model) -> RewardProcess:
-        cells, goal = self._room
-        return induced_process(warehouse_mdp(cells, counting, goal), self.plan.actions)
+        return induced_process(
+            warehouse_mdp(self.plan.cells, counting, self.plan.goal), self.plan.actions
+        )
 
     def _expected_cost(self, counting: Model) -> Floats:
         if self.model.discount == 1:  # the policy surely ends, so the fast solver can evaluate it
-            cells, goal = self._room
             actions = self.plan.on_grid(self.plan.actions, NO_ACTION)
-            return -solve(cells, counting, goal, actions=actions).values
+            return -solve(self.plan.cells, counting, self.plan.goal, actions=actions).values
         process = self._process(counting)
         trapped = ~can_reach(process.transitions, self.plan.actions == NO_ACTION)
         may_not_end = can_reach(process.transitions, trapped)

@@ -1,11 +1,13 @@
 """A solved warehouse: the Q values of every cell that can reach the goal."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from rusty_nav.arrays import Floats, Ints
+from rusty_nav.arrays import Floats, Ints, Points
+from rusty_nav.world.cells import Cells
 from rusty_nav.world.grid import Grid
 from rusty_nav.world.slip import HEADINGS
 
@@ -28,6 +30,15 @@ class Plan:
         """The flat index of the dock's cell."""
         return int(self.indices[self.actions.argmin()])
 
+    @property
+    def goal(self) -> complex:
+        return complex(self.grid.centres(self.dock))
+
+    @cached_property
+    def cells(self) -> Cells:
+        """The cells that can reach the goal. Their states are this plan's rows."""
+        return Cells(self.grid, self.on_grid(np.ones(len(self.indices), bool), False))
+
     def on_grid(self, per_cell: Floats | Ints, elsewhere: float) -> Floats:
         """One of this plan's arrays, laid out over the grid with row 0 in the south."""
         laid_out = np.full(self.grid.rows * self.grid.columns, elsewhere, per_cell.dtype)
@@ -48,3 +59,22 @@ class Plan:
                 heading = HEADINGS[self.actions[row]]
                 index += int(heading.imag) * self.grid.columns + int(heading.real)
         return list(visited)
+
+    def arrows(self, most: int) -> tuple[Points, Points, float]:
+        """Positions and directions of the greedy action in evenly spaced cells, and the spacing."""
+        stride = math.ceil(math.sqrt(len(self.indices) / most))
+        row, column = np.divmod(self.indices, self.grid.columns)
+        # Each block shows one cell of its own, so that no thin aisle falls between the samples.
+        movers = np.flatnonzero(self.actions != NO_ACTION)
+        movers = movers[
+            np.argsort(
+                (abs(row % stride - stride // 2) + abs(column % stride - stride // 2))[movers],
+                kind='stable',
+            )
+        ]
+        _, first = np.unique(
+            (row // stride * self.grid.columns + column // stride)[movers], return_index=True
+        )
+        shown = movers[first][:: -(-max(len(first), 1) // (2 * most))]
+        directions = HEADINGS[self.actions[shown]] * np.exp(1j * self.grid.origin.yaw)
+        return self.grid.centres(self.indices[shown]), directions, stride * self.grid.resolution

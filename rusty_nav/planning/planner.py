@@ -27,7 +27,7 @@ LOOK_PERIOD, RESOLVE_PERIOD = 0.29, 1.5  # s
 STUCK_TIME, STUCK_RADIUS = 7.0, 0.15  # s and m; the time allows for turning right round
 IN_VIEW, MEMORY = 2.0, 60.0  # s
 
-BeliefSolver = Callable[[Cells, complex, Callable[[float], None]], PointBasedSolution]
+BeliefSolver = Callable[[Plan, Callable[[float], None]], PointBasedSolution]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +41,24 @@ class Solved:
 class Planner:
     """Solves run through `submit`. A newer goal abandons the solve that is under way."""
 
-    def __init__(self, cells: Cells, model: Model, submit: Submit = run_now, belief_solver: BeliefSolver | None = None) -> None:
-        self.cells, self._model, self._submit, self._belief_solver = cells, model, submit, belief_solver
+    def __init__(
+        self,
+        cells: Cells,
+        model: Model,
+        submit: Submit = run_now,
+        belief_solver: BeliefSolver | None = None,
+    ) -> None:
+        self.cells, self._model, self._submit, self._belief_solver = (
+            cells,
+            model,
+            submit,
+            belief_solver,
+        )
         self.goal: Goal | None = None
         self._rooms = cells.rooms()
-        self._obstacles = Obstacles(cells, max(model.robot_radius + PASSING_MARGIN, cells.grid.resolution * 0.75))
+        self._obstacles = Obstacles(
+            cells, max(model.robot_radius + PASSING_MARGIN, cells.grid.resolution * 0.75)
+        )
         self._solving: Future[Solved] | None = None
         self._plan: Plan | None = None
         self._planned_on = cells.free
@@ -91,7 +104,9 @@ class Planner:
             room = self._rooms.flat[self.cells.grid.index_at(self.goal.pose.position)]
             cut_off = nearby.any(axis=1) & ~(nearby == room).any(axis=1)
             if probabilities @ cut_off >= CERTAIN_PROBABILITY:
-                self.goal = self.goal.ended(REFUSED, 'no way that the robot fits through leads to the goal')
+                self.goal = self.goal.ended(
+                    REFUSED, 'no way that the robot fits through leads to the goal'
+                )
 
     def wants_to_look(self, now: float) -> bool:
         return abs(now - self._looked) >= LOOK_PERIOD
@@ -108,19 +123,23 @@ class Planner:
             return
         if self._is_stuck(belief.pose, self.goal, now):
             self._get_unstuck(self._plan, scan, belief.pose, now)
-        if abs(now - self._solved) >= RESOLVE_PERIOD and not np.array_equal(self._free_cells(self.goal), self._planned_on):
+        if abs(now - self._solved) >= RESOLVE_PERIOD and not np.array_equal(
+            self._free_cells(self.goal), self._planned_on
+        ):
             self._solved = now
             self._start_solving(self.goal)
 
     def _is_stuck(self, pose: Pose, goal: Goal, now: float) -> bool:
         if self._resting is None or abs(pose.position - self._resting[0]) > STUCK_RADIUS:
             self._resting = pose.position, now
-        return now - self._resting[1] > STUCK_TIME and abs(pose.position - goal.pose.position) > 2 * STUCK_RADIUS
+        return (
+            now - self._resting[1] > STUCK_TIME
+            and abs(pose.position - goal.pose.position) > 2 * STUCK_RADIUS
+        )
 
     def _get_unstuck(self, plan: Plan, scan: Scan, pose: Pose, now: float) -> None:
         self._resting = None
-        planned = plan.on_grid(np.ones(len(plan.indices), bool), False)
-        if self._labels_near(planned, np.array([pose.position])).any():
+        if self._labels_near(plan.cells.free, np.array([pose.position])).any():
             self._obstacles.add_surroundings(scan, pose, now)
         elif self._second_look_left:
             # What blocks the other ways may have gone. Only once, or it would shuttle for ever.
@@ -135,7 +154,9 @@ class Planner:
 
     def _free_cells(self, goal: Goal) -> Mask:
         free = self._obstacles.free_cells()
-        free.flat[self.cells.free_index_at(goal.pose.position, 'goal')] = True  # a blocked goal may clear
+        free.flat[self.cells.free_index_at(goal.pose.position, 'goal')] = (
+            True  # a blocked goal may clear
+        )
         return free
 
     def _start_solving(self, goal: Goal) -> None:
@@ -143,12 +164,12 @@ class Planner:
         cells, target = Cells(self.cells.grid, self._planned_on), goal.pose.position
 
         def abandon_if_outdated(_share: float) -> None:
-            if self.goal != goal:
+            if self.goal is None or self.goal.id != goal.id or not self.goal.active:
                 raise CancelledError
 
         def work() -> Solved:
             plan = solve(cells, self._model, target, progress=abandon_if_outdated)
-            vectors = self._belief_solver and self._belief_solver(cells, target, abandon_if_outdated)
+            vectors = self._belief_solver and self._belief_solver(plan, abandon_if_outdated)
             return Solved(goal, plan, Outlook(plan, self._model).loitering(), vectors)
 
         self._solving = self._submit(work)

@@ -36,7 +36,9 @@ def solve(
     room = rooms == rooms.flat[dock]
     del rooms
     field = ValueField(room, dock, model, actions)
-    proof = Proof(field, default_tolerance(np.count_nonzero(room)) if tolerance is None else tolerance)
+    proof = Proof(
+        field, default_tolerance(np.count_nonzero(room)) if tolerance is None else tolerance
+    )
     march = March(field, progress)
     march.spread(abs(model.step_reward) or 1.0, proof.residual_for)
     indices, movers = np.flatnonzero(room), np.flatnonzero(field.movers)
@@ -58,7 +60,11 @@ def solve(
 
 
 def _greedy(field: ValueField, cells: Ints, tie: float) -> tuple[Floats, Floats, Ints]:
-    q, values, actions = np.empty((len(cells), 4)), np.empty(len(cells)), np.empty(len(cells), np.int8)
+    q, values, actions = (
+        np.empty((len(cells), 4)),
+        np.empty(len(cells)),
+        np.empty(len(cells), np.int8),
+    )
     for part in _parts(len(cells)):
         by_action = field.q_values(cells[part])
         q[part], values[part] = by_action.T, by_action.max(axis=0)
@@ -87,7 +93,9 @@ class Proof:
         """The residual that should do once the march is over, judged from the floor so far."""
         if self._model.discount < 1 and self._least_cost <= 0:
             return self.tolerance * (1 - self._model.discount)
-        moves = max((self._model.dock_reward - floor) / self._least_cost, 2 * sum(self._field.shape))
+        moves = max(
+            (self._model.dock_reward - floor) / self._least_cost, 2 * sum(self._field.shape)
+        )
         return self.tolerance * max(1 / moves, 1 - self._model.discount)
 
     def bound(self, residual: float, arrival: Floats) -> float:

@@ -21,18 +21,34 @@ EAST = 1
 
 class DriveBase:
     def __init__(
-        self, model: Model, floor_slip: float, limits: Limits, scenery: Scenery, wheels: Wheels, rng: np.random.Generator
+        self,
+        model: Model,
+        floor_slip: float,
+        limits: Limits,
+        scenery: Scenery,
+        wheels: Wheels,
+        rng: np.random.Generator,
     ) -> None:
-        self._model, self._floor_slip, self._limits, self._scenery, self._rng = model, floor_slip, limits, scenery, rng
+        self._model, self._floor_slip, self._limits, self._scenery, self._rng = (
+            model,
+            floor_slip,
+            limits,
+            scenery,
+            rng,
+        )
         self._angles = np.arange(scenery.lidar_beams) * math.tau / scenery.lidar_beams - math.pi
         self._directions = np.exp(1j * self._angles)
         self.encoders, self.time = Encoders(wheels, rng), 0.0
         self._command, self._command_age = STILL, 0.0
 
     def place(self, scene: Scene, pose: Pose) -> None:
-        """Carry the robot somewhere, unseen by its encoders, and reset its tallies."""
+        """Carry the robot somewhere, unseen by its encoders."""
         self.scene, self.pose, self.velocity = scene, pose, STILL
+        self._command = STILL
         self._slide, self._stretch_left, self._touching = 1 + 0j, 0.0, False
+        self.reset_tallies()
+
+    def reset_tallies(self) -> None:
         self.distance, self.contacts, self.unmapped_contacts = 0.0, 0, 0
 
     def command(self, velocity: Velocity) -> None:
@@ -43,15 +59,24 @@ class DriveBase:
         self.time, self._command_age = self.time + TICK, self._command_age + TICK
         steps = self._limits.max_acceleration * TICK, self._limits.max_turn_acceleration * TICK
         before = self.velocity
-        self.velocity = Velocity(*(min(max(aim, now - step), now + step) for aim, now, step in zip(wanted, before, steps, strict=True)))
-        distance, turn = ((old + new) / 2 * TICK for old, new in zip(before, self.velocity, strict=True))
+        self.velocity = Velocity(
+            *(
+                min(max(aim, now - step), now + step)
+                for aim, now, step in zip(wanted, before, steps, strict=True)
+            )
+        )
+        distance, turn = (
+            (old + new) / 2 * TICK for old, new in zip(before, self.velocity, strict=True)
+        )
         self.encoders.roll(distance, turn)
         self._drive(distance, turn)
         self.scene.walk(TICK, self.pose.position, self._model.robot_radius)
 
     def scan(self, stamp: float) -> Scan:
         reach = self._scenery.lidar_range
-        ranges = self.scene.ranges(self.pose, self._angles, reach) + self._rng.normal(0, RANGE_NOISE, len(self._angles))
+        ranges = self.scene.ranges(self.pose, self._angles, reach) + self._rng.normal(
+            0, RANGE_NOISE, len(self._angles)
+        )
         ranges = np.where(ranges >= reach, np.inf, np.where(ranges < RANGE_MIN, -np.inf, ranges))
         return Scan(stamp, 0j, self._directions, ranges, RANGE_MIN, reach)
 
@@ -60,11 +85,19 @@ class DriveBase:
         shift, remaining = 0j, abs(distance)
         while remaining > 0:
             if self._stretch_left <= 0:
-                direction = draw_directions(self._floor_slip, np.array(EAST), np.array(self._rng.random()))
+                direction = draw_directions(
+                    self._floor_slip, np.array(EAST), np.array(self._rng.random())
+                )
                 self._slide, self._stretch_left = HEADINGS[direction], self._model.slip_length
             part = min(remaining, self._stretch_left)
-            shift, remaining, self._stretch_left = shift + part * self._slide, remaining - part, self._stretch_left - part
-        moved = self.pose.then(Pose.at(shift * arc(math.copysign(1, distance), turn).position, turn))
+            shift, remaining, self._stretch_left = (
+                shift + part * self._slide,
+                remaining - part,
+                self._stretch_left - part,
+            )
+        moved = self.pose.then(
+            Pose.at(shift * arc(math.copysign(1, distance), turn).position, turn)
+        )
         if shift and self._is_blocked(moved.position):
             moved = Pose.at(self.pose.position, moved.yaw)
         self.distance, self.pose = self.distance + abs(moved.position - self.pose.position), moved

@@ -13,7 +13,9 @@ NOISE = 0.01  # per root of a metre or radian
 class Encoders:
     """`heading_limit` bounds the error of heading, which lets the grid level decode each move."""
 
-    def __init__(self, wheels: Wheels, rng: np.random.Generator, heading_limit: float = np.inf) -> None:
+    def __init__(
+        self, wheels: Wheels, rng: np.random.Generator, heading_limit: float = np.inf
+    ) -> None:
         self._wheels, self._rng, self._heading_limit = wheels, rng, heading_limit
         self._biases = rng.normal(0, [DISTANCE_BIAS, HEADING_BIAS]).tolist()
         self._heading_error, self._integrator = 0.0, WheelOdometry(wheels)

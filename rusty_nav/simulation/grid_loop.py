@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from rusty_nav.arrays import Floats
+from rusty_nav.arrays import Ints
 from rusty_nav.control.policies import FROM_Q_VALUES, BeliefPolicy
 from rusty_nav.localization.cell_filter import CellFilter
-from rusty_nav.mdp.ties import first_best
+from rusty_nav.mdp.point_based import PointBasedSolution
 from rusty_nav.parameters import Acting, Episodes, Model, Sensing
 from rusty_nav.planning.belief_space import plan_in_belief_space
 from rusty_nav.planning.outlook import Outlook
+from rusty_nav.planning.plan import NO_ACTION, Plan
 from rusty_nav.planning.solver import solve
 from rusty_nav.simulation.grid_robots import GridRobots
 from rusty_nav.simulation.scores import Score
@@ -25,19 +26,28 @@ BELIEF_ENTRIES_PER_BATCH = 200_000
 class GridWorld:
     """A map with its cells and sensor, which hands out robots at the start of their episodes."""
 
-    def __init__(self, site: OccupancyMap, model: Model, sensing: Sensing, episodes: Episodes) -> None:
+    def __init__(
+        self, site: OccupancyMap, model: Model, sensing: Sensing, episodes: Episodes
+    ) -> None:
         self.model, self.sensing, self.episodes = model, sensing, episodes
         self.cells = make_cells(site, model)
         self.tasks = Tasks(self.cells, site.start if episodes.start == 'map' else None, site.dock)
         self.sensor = make_sensor(site, self.cells, sensing)
 
     def robots(self, dock: int, count: int, rng: np.random.Generator) -> GridRobots:
-        floor_slip = self.model.slip if self.episodes.floor_slip is None else self.episodes.floor_slip
+        floor_slip = (
+            self.model.slip if self.episodes.floor_slip is None else self.episodes.floor_slip
+        )
         starts, seed = self.tasks.draw_starts(dock, count, rng), int(rng.integers(2**63))
         return GridRobots(self.cells, self.model, self.sensor, floor_slip, dock, starts, seed)
 
 
-def run_grid(world: GridWorld, acting: Acting, warn: Callable[[str], None] = lambda text: None) -> Iterator[Score]:
+def run_grid(
+    world: GridWorld,
+    acting: Acting,
+    warn: Callable[[str], None] = lambda text: None,
+    report: Callable[[PointBasedSolution], None] = lambda solution: None,
+) -> Iterator[Score]:
     """The score of each episode. Equal seeds give every policy the same starts and luck."""
     cell_filter = CellFilter(world.cells, world.model, world.sensor)
     rng, total = np.random.default_rng(world.episodes.seed), world.episodes.episodes
@@ -46,37 +56,43 @@ def run_grid(world: GridWorld, acting: Acting, warn: Callable[[str], None] = lam
     for done in range(0, total, batch):
         if not (done and one_goal):
             dock = world.tasks.draw_dock(rng)
-            q, policy = _plan(world, acting, dock, warn)
+            plan = solve(world.cells, world.model, world.tasks.position(dock))
+            if warning := Outlook(plan, world.model).loitering():
+                warn(warning)
+            policy = _belief_policy(world, acting, plan, report)
         robots = world.robots(dock, min(batch, total - done), rng)
         if policy is None:
-            _run_oracle(robots, q)
+            _run_oracle(robots, plan.on_grid(plan.actions, NO_ACTION).take(world.cells.indices))
         else:
-            _run_on_beliefs(robots, cell_filter, policy)
+            _run_on_beliefs(
+                robots, cell_filter, policy, np.searchsorted(world.cells.indices, plan.indices)
+            )
         yield from robots.scores()
 
 
-def _plan(world: GridWorld, acting: Acting, dock: int, warn: Callable[[str], None]) -> tuple[Floats, BeliefPolicy | None]:
-    cells, goal = world.cells, world.tasks.position(dock)
-    plan = solve(cells, world.model, goal)
-    if warning := Outlook(plan, world.model).loitering():
-        warn(warning)
-    q = np.zeros((len(cells.indices), 4))  # where the dock is out of reach, no action is better
-    q[np.searchsorted(cells.indices, plan.indices)] = plan.q
+def _belief_policy(
+    world: GridWorld, acting: Acting, plan: Plan, report: Callable[[PointBasedSolution], None]
+) -> BeliefPolicy | None:
     if acting.policy == 'point-based':
-        return q, plan_in_belief_space(cells, world.model, world.sensing, goal, acting.budget).policy
-    return q, None if acting.policy == 'oracle' else FROM_Q_VALUES[acting.policy](q)
+        solution = plan_in_belief_space(plan, world.model, world.sensing, acting.budget)
+        report(solution)
+        return solution.policy
+    return None if acting.policy == 'oracle' else FROM_Q_VALUES[acting.policy](plan.q)
 
 
-def _run_oracle(robots: GridRobots, q: Floats) -> None:
+def _run_oracle(robots: GridRobots, actions: Ints) -> None:
     while len(robots.running):
-        robots.move(first_best(q[robots.states[robots.running]]))
+        robots.move(actions[robots.states[robots.running]])
         robots.sense(robots.running)  # unused, but it keeps the luck in step with other policies
 
 
-def _run_on_beliefs(robots: GridRobots, cell_filter: CellFilter, policy: BeliefPolicy) -> None:
+def _run_on_beliefs(
+    robots: GridRobots, cell_filter: CellFilter, policy: BeliefPolicy, planned: Ints
+) -> None:
+    """The policy sees the `planned` states. From the others, no action reaches the dock."""
     beliefs = np.tile(cell_filter.uniform(robots.dock), (len(robots.running), 1))
     while len(robots.running):
-        actions, moved = policy(beliefs), robots.running
+        actions, moved = policy(beliefs[:, planned]), robots.running
         robots.move(actions)
         still = np.searchsorted(moved, robots.running)
         readings = robots.sense(robots.running)

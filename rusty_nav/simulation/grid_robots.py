@@ -19,7 +19,14 @@ class GridRobots:
     """Each robot's luck depends only on the seed, so that policies can be compared on equal terms."""
 
     def __init__(
-        self, cells: Cells, model: Model, sensor: GridSensor, floor_slip: float, dock: int, starts: Ints, seed: int
+        self,
+        cells: Cells,
+        model: Model,
+        sensor: GridSensor,
+        floor_slip: float,
+        dock: int,
+        starts: Ints,
+        seed: int,
     ) -> None:
         self._cells, self._model, self._sensor, self._floor_slip = cells, model, sensor, floor_slip
         self._starts, self._rng = starts, np.random.default_rng(seed)
@@ -54,7 +61,9 @@ class GridRobots:
     def _limits(self) -> Floats:
         cells = self._cells
         plan = solve(cells, self._model, complex(cells.grid.centres(cells.indices[self.dock])))
-        expected = plan.on_grid(Outlook(plan, self._model).steps, np.inf).flat[cells.indices[self._starts]]
+        expected = plan.on_grid(Outlook(plan, self._model).steps, np.inf).flat[
+            cells.indices[self._starts]
+        ]
         # A policy that loiters has no expected length to speak of.
         sensible = expected < LIMIT_IN_EXPECTED_LENGTHS * max(len(cells.indices), 100)
         return np.where(sensible, LIMIT_IN_EXPECTED_LENGTHS * expected, 0)

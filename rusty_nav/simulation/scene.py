@@ -45,14 +45,22 @@ class Scene:
         resolution, at = self._grid.resolution, self._grid.origin.to_child(point)
         x, y, span = at.real / resolution + 1, at.imag / resolution + 1, reach / resolution
         first_row, first_column = max(int(y - span), 0), max(int(x - span), 0)
-        row, column = self._walls[first_row : int(y + span) + 1, first_column : int(x + span) + 1].nonzero()
+        row, column = self._walls[
+            first_row : int(y + span) + 1, first_column : int(x + span) + 1
+        ].nonzero()
         if not len(row):
             return reach
         offsets = abs(column + (first_column + 0.5 - x)), abs(row + (first_row + 0.5 - y))
-        return min(reach, float(np.hypot(*np.maximum(np.array(offsets) - 0.5, 0)).min()) * resolution)
+        return min(
+            reach, float(np.hypot(*np.maximum(np.array(offsets) - 0.5, 0)).min()) * resolution
+        )
 
     def pallet_distance(self, point: complex, reach: float) -> float:
-        near = (pallet for pallet in self.pallets if abs(pallet.position - point) < reach + abs(PALLET) / 2)
+        near = (
+            pallet
+            for pallet in self.pallets
+            if abs(pallet.position - point) < reach + abs(PALLET) / 2
+        )
         return min([reach, *(float(pallet_distance(pallet, np.array(point))) for pallet in near)])
 
     def unmapped_distance(self, point: complex, reach: float) -> float:
@@ -67,17 +75,33 @@ class Scene:
                 ranges = np.minimum(ranges, _to_disc(walker.position - pose.position, directions))
         for pallet in self.pallets:
             if abs(pallet.position - pose.position) < reach:
-                ranges = np.minimum(ranges, _to_box(pallet.to_child(pose.position), directions * cmath.rect(1, -pallet.yaw)))
+                ranges = np.minimum(
+                    ranges,
+                    _to_box(
+                        pallet.to_child(pose.position), directions * cmath.rect(1, -pallet.yaw)
+                    ),
+                )
         return ranges
 
     def walk(self, seconds: float, robot: complex, robot_radius: float) -> None:
         """Walkers go straight until something stops them, and then set off a new way."""
         for walker in self.walkers:
             here, there = walker.position, walker.position + walker.velocity * seconds
-            in_robot = abs(there - robot) < min(WALKER_RADIUS + robot_radius + ELBOW_ROOM, abs(here - robot))
-            room = min(self.wall_distance(there, WALKER_RADIUS), self.pallet_distance(there, WALKER_RADIUS))
-            if here == there or in_robot or room < WALKER_RADIUS or abs(there - walker.home) > WALKER_ROAMING:
-                walker.velocity = cmath.rect(self._rng.uniform(*WALKER_SPEEDS), self._rng.uniform(0, math.tau))
+            in_robot = abs(there - robot) < min(
+                WALKER_RADIUS + robot_radius + ELBOW_ROOM, abs(here - robot)
+            )
+            room = min(
+                self.wall_distance(there, WALKER_RADIUS), self.pallet_distance(there, WALKER_RADIUS)
+            )
+            if (
+                here == there
+                or in_robot
+                or room < WALKER_RADIUS
+                or abs(there - walker.home) > WALKER_ROAMING
+            ):
+                walker.velocity = cmath.rect(
+                    self._rng.uniform(*WALKER_SPEEDS), self._rng.uniform(0, math.tau)
+                )
             else:
                 walker.position = there
 

@@ -51,7 +51,9 @@ def _summarize_drives(scores: list[DriveScore]) -> dict[str, float | None]:
     return {
         'false_arrivals': sum(score.false_arrival for score in scores),
         'unmapped_contacts': sum(score.unmapped_contacts for score in scores),
-        'mean_path_ratio': float(np.mean([s.driven / s.shortest for s in docked])) if docked else None,
+        'mean_path_ratio': float(np.mean([s.driven / s.shortest for s in docked]))
+        if docked
+        else None,
         'worst_miss': max((score.miss for score in docked), default=None),
     }
 

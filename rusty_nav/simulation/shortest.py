@@ -15,12 +15,21 @@ REACH = 3  # cells; straight hops in 32 directions are at most 1.3% longer than 
 class ShortestPaths:
     def __init__(self, cells: Cells) -> None:
         self._cells = cells
-        numbered = np.pad(np.where(cells.free, cells.free.cumsum().reshape(cells.free.shape) - 1, -1).astype(np.int32), REACH, constant_values=-1)
+        numbered = np.pad(
+            np.where(cells.free, cells.free.cumsum().reshape(cells.free.shape) - 1, -1).astype(
+                np.int32
+            ),
+            REACH,
+            constant_values=-1,
+        )
         width, here = numbered.shape[1], np.flatnonzero(numbered >= 0)
         sources, targets, lengths = [], [], []
         for row, column in np.mgrid[0 : REACH + 1, -REACH : REACH + 1].reshape(2, -1).T:
             if math.gcd(row, column) == 1 and (row, column) > (0, 0):
-                passed = {round(row * share) * width + round(column * share) for share in (0.3, 0.49, 0.7, 1)}
+                passed = {
+                    round(row * share) * width + round(column * share)
+                    for share in (0.3, 0.49, 0.7, 1)
+                }
                 hops = here[np.all([numbered.take(here + step) >= 0 for step in passed], axis=0)]
                 sources.append(numbered.take(hops))
                 targets.append(numbered.take(hops + row * width + column))

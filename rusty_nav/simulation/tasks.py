@@ -23,13 +23,28 @@ class Tasks:
         """The states that episodes take place in."""
         rooms = self.cells.rooms()[self.cells.free]
         ends = {'start': self.start, 'goal': self.goal}
-        given = {rooms[self.cells.state_at(at, role)] for role, at in ends.items() if at is not None}
+        given = {
+            rooms[self.cells.state_at(at, role)] for role, at in ends.items() if at is not None
+        }
         if len(given) > 1:
             raise InputError('the goal cannot be reached from the start: no way connects them')
-        room = np.flatnonzero(rooms == (given.pop() if given else np.bincount(rooms, minlength=1).argmax()))
+        room = np.flatnonzero(
+            rooms == (given.pop() if given else np.bincount(rooms, minlength=1).argmax())
+        )
         if len(room) < 2:
             raise InputError('the robot has no room to move: no two free cells connect')
         return room
+
+    def with_goal(self, goal: complex) -> 'Tasks':
+        """The same tasks with this dock. If it is the start's own cell, the start is drawn."""
+        on_start = (
+            self.start is not None
+            and len({*self.cells.grid.index_at(np.array([self.start, goal]))}) == 1
+        )
+        tasks = Tasks(self.cells, None if on_start else self.start, goal)
+        if self.cells.state_at(goal, 'goal') not in self.room:
+            raise InputError('the goal cannot be reached: no way connects it to the robot')
+        return tasks
 
     def draw_dock(self, rng: np.random.Generator) -> int:
         if self.goal is not None:

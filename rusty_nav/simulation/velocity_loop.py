@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from rusty_nav.control.controller import Command, Controller
 from rusty_nav.localization.localizer import Localizer
 from rusty_nav.localization.pose_filter import PoseFilter
@@ -29,10 +31,19 @@ class Moment:
 
 
 class VelocityLoop:
-    def __init__(self, world: VelocityWorld, driving: Driving, localizing: Localizing) -> None:
-        self.world, self._driving, model = world, driving, world.model
+    def __init__(
+        self,
+        world: VelocityWorld,
+        driving: Driving,
+        localizing: Localizing,
+        *,
+        oracle: bool = False,
+    ) -> None:
+        self.world, self._driving, self._oracle, model = world, driving, oracle, world.model
         self.controller = Controller(model, world.limits, driving)
-        self.localizer = Localizer(PoseFilter(WallMap(world.site), model, localizing), self.controller.odometry)
+        self.localizer = Localizer(
+            PoseFilter(WallMap(world.site), model, localizing), self.controller.odometry
+        )
         self.planner = Planner(world.cells, model)
         self._plan: Plan | None = None
 
@@ -50,8 +61,7 @@ class VelocityLoop:
             base.tick()
             controller.odometry.add(base.time, base.encoders.pose)
         now, scan = base.time, base.scan(base.time)
-        self.localizer.add_scan(scan)
-        belief = next(self.localizer.fixes()).belief
+        belief = self._belief(scan)
         planner.set_goal(reconcile(planner.goal, controller.goal))
         if planner.wants_to_look(now):
             planner.observe(scan, belief, now)
@@ -65,6 +75,15 @@ class VelocityLoop:
         command = controller.command(now)
         base.command(command.velocity)
         return Moment(scan, belief, self._plan, command)
+
+    def _belief(self, scan: Scan) -> Belief:
+        if self._oracle:
+            pose = self.world.base.pose
+            return Belief(
+                scan.stamp, np.array([pose.position]), np.array([pose.yaw]), np.ones(1), np.zeros(1)
+            )
+        self.localizer.add_scan(scan)
+        return next(self.localizer.fixes()).belief
 
     def moments(self, episode: Episode) -> Iterator[Moment]:
         """Step until the goal ends or the episode's time is up."""

@@ -31,23 +31,47 @@ class Episode:
 class VelocityWorld:
     """Drawn starts and goals have room to pass all round, and such a way always connects them."""
 
-    def __init__(self, site: OccupancyMap, model: Model, limits: Limits, scenery: Scenery, episodes: Episodes, wheels: Wheels) -> None:
-        self.site, self.model, self.limits, self._scenery, self._seed = site, model, limits, scenery, episodes.seed
+    def __init__(
+        self,
+        site: OccupancyMap,
+        model: Model,
+        limits: Limits,
+        scenery: Scenery,
+        episodes: Episodes,
+        wheels: Wheels,
+    ) -> None:
+        self.site, self.model, self.limits, self._scenery, self._seed = (
+            site,
+            model,
+            limits,
+            scenery,
+            episodes.seed,
+        )
         self.cells = make_cells(site, model, 'velocity')
         self._passing_radius = model.robot_radius + PASSING_MARGIN
         roomy = make_cells(site, replace(model, robot_radius=self._passing_radius), 'velocity')
         start = site.start if episodes.start == 'map' else None
-        given = [self.cells.free_index_at(at, role) for role, at in (('start', start), ('goal', site.dock)) if at is not None]
+        given = [
+            self.cells.free_index_at(at, role)
+            for role, at in (('start', start), ('goal', site.dock))
+            if at is not None
+        ]
         self.tasks = Tasks(roomy if roomy.free.flat[given].all() else self.cells, start, site.dock)
         self._shortest = ShortestPaths(self.cells)
         floor_slip = model.slip if episodes.floor_slip is None else episodes.floor_slip
-        self.base = DriveBase(model, floor_slip, limits, scenery, wheels, np.random.default_rng(episodes.seed))
+        self.base = DriveBase(
+            model, floor_slip, limits, scenery, wheels, np.random.default_rng(episodes.seed)
+        )
 
     def begin(self, number: int) -> Episode:
         """Put the robot at the start of an episode, which depends only on the seed and its number."""
         rng, tasks = np.random.default_rng([self._seed, number]), self.tasks
         dock = tasks.draw_dock(rng)
-        start = tasks.position(tasks.draw_starts(dock, 1, rng)[0]) if tasks.start is None else tasks.start
+        start = (
+            tasks.position(tasks.draw_starts(dock, 1, rng)[0])
+            if tasks.start is None
+            else tasks.start
+        )
         goal = tasks.position(dock) if tasks.goal is None else tasks.goal
         path = self._shortest.between(start, goal)
         start_yaw, goal_yaw = rng.uniform(-math.pi, math.pi, 2)
@@ -58,8 +82,13 @@ class VelocityWorld:
         self.base.place(scene, Pose.at(start, start_yaw))
         return self.episode_to(Pose.at(goal, goal_yaw), float(abs(np.diff(path)).sum()))
 
-    def episode_to(self, goal: Pose, shortest: float) -> Episode:
-        longest = max(MIN_STEP_LIMIT * self.model.cell_size, LIMIT_IN_EXPECTED_LENGTHS * shortest / (1 - self.model.slip))
+    def episode_to(self, goal: Pose, shortest: float = 0.0) -> Episode:
+        """An episode from where the robot is now."""
+        self.base.reset_tallies()
+        longest = max(
+            MIN_STEP_LIMIT * self.model.cell_size,
+            LIMIT_IN_EXPECTED_LENGTHS * shortest / (1 - self.model.slip),
+        )
         return Episode(goal, shortest, self.base.time + longest / self.limits.max_speed)
 
     def score(self, episode: Episode, reported: bool, tolerance: float) -> DriveScore:
@@ -67,17 +96,33 @@ class VelocityWorld:
         base, model = self.base, self.model
         miss = abs(base.pose.position - episode.goal.position)
         docked, steps = reported and miss <= tolerance, round(base.distance / model.cell_size)
-        rewards = [model.step_reward] * (steps - docked) + [model.bump_reward] * base.contacts + [model.dock_reward] * docked
+        rewards = (
+            [model.step_reward] * (steps - docked)
+            + [model.bump_reward] * base.contacts
+            + [model.dock_reward] * docked
+        )
         return DriveScore(
-            docked, discounted_return(rewards, model.discount), steps, base.contacts,
-            false_arrival=reported and not docked, miss=miss, driven=base.distance,
-            shortest=episode.shortest, unmapped_contacts=base.unmapped_contacts,
+            docked,
+            discounted_return(rewards, model.discount),
+            steps,
+            base.contacts,
+            false_arrival=reported and not docked,
+            miss=miss,
+            driven=base.distance,
+            shortest=episode.shortest,
+            unmapped_contacts=base.unmapped_contacts,
         )
 
     def _has_room(self, scene: Scene, spot: complex, start: complex) -> bool:
         on_floor = self.cells.free.take(self.cells.grid.index_at(spot))
-        room = min(scene.wall_distance(spot, WALKER_RADIUS), scene.pallet_distance(spot, WALKER_RADIUS))
-        return bool(on_floor and room >= WALKER_RADIUS and abs(spot - start) > 2 * (WALKER_RADIUS + self.model.robot_radius))
+        room = min(
+            scene.wall_distance(spot, WALKER_RADIUS), scene.pallet_distance(spot, WALKER_RADIUS)
+        )
+        return bool(
+            on_floor
+            and room >= WALKER_RADIUS
+            and abs(spot - start) > 2 * (WALKER_RADIUS + self.model.robot_radius)
+        )
 
     def _pallets(self, path: Points, rng: np.random.Generator) -> list[Pose]:
         """Pallets on and beside the shortest path, as many as leave some way open."""
@@ -88,7 +133,9 @@ class VelocityWorld:
                 break
             pallet, free = Pose.at(spot, rng.uniform(0, math.pi)), cells.free.copy()
             near = np.flatnonzero(abs(centres - spot) < abs(PALLET) + self._passing_radius)
-            blocked = near[pallet_distance(pallet, centres[near]) < self._passing_radius + PASSING_MARGIN]
+            blocked = near[
+                pallet_distance(pallet, centres[near]) < self._passing_radius + PASSING_MARGIN
+            ]
             free.flat[self.tasks.cells.indices[blocked]] = False
             start_room, goal_room = Cells(cells.grid, free).rooms().flat[ends]
             if start_room == goal_room != 0:
@@ -97,6 +144,8 @@ class VelocityWorld:
         return pallets
 
 
-def _scattered(path: Points, scatter: float, wanted: int, rng: np.random.Generator) -> list[complex]:
+def _scattered(
+    path: Points, scatter: float, wanted: int, rng: np.random.Generator
+) -> list[complex]:
     count = wanted * TRIES_PER_OBSTACLE
     return list((rng.choice(path, count) + rng.normal(0, scatter, (count, 2)) @ [1, 1j]).tolist())

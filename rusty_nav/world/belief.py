@@ -36,20 +36,34 @@ class Belief:
     def certain(self) -> bool:
         if self.lost:
             return False
-        return bool(self.probabilities[0] >= CERTAIN_PROBABILITY and self.deviations[0] <= CERTAIN_DEVIATION)
+        return bool(
+            self.probabilities[0] >= CERTAIN_PROBABILITY and self.deviations[0] <= CERTAIN_DEVIATION
+        )
 
     def place(self, points: Points, hypotheses: int | None = None) -> Points:
         """Points in the base's frame, as each of the first hypotheses puts them on the map."""
-        return self.positions[:hypotheses, None] + np.exp(1j * self.yaws[:hypotheses, None]) * points
+        return (
+            self.positions[:hypotheses, None] + np.exp(1j * self.yaws[:hypotheses, None]) * points
+        )
 
     def after(self, motion: Pose) -> 'Belief':
         positions = self.place(np.array([motion.position]))[:, 0]
-        return Belief(self.stamp, positions, self.yaws + motion.yaw, self.probabilities, self.deviations)
+        return Belief(
+            self.stamp, positions, self.yaws + motion.yaw, self.probabilities, self.deviations
+        )
 
     def describe(self) -> str:
+        if not len(self.positions):
+            return 'searching the map'
         if self.lost:
             return 'lost: the scans do not fit the map'
         if self.certain:
             return 'certain'
-        likely = np.count_nonzero(self.probabilities > (1 - CERTAIN_PROBABILITY) / len(self.probabilities))
-        return f'unsure: {likely} poses fit the scans' if likely > 1 else 'unsure: the scans do not pin the pose down yet'
+        likely = np.count_nonzero(
+            self.probabilities > (1 - CERTAIN_PROBABILITY) / len(self.probabilities)
+        )
+        return (
+            f'unsure: {likely} poses fit the scans'
+            if likely > 1
+            else 'unsure: the scans do not pin the pose down yet'
+        )

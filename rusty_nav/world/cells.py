@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import ndimage
 
 from rusty_nav.arrays import Floats, Ints, Mask
 from rusty_nav.errors import InputError
@@ -58,8 +59,6 @@ class Cells:
 
     def rooms(self) -> Ints:
         """A label per cell, equal where cells are connected, and 0 where they are not free."""
-        from scipy import ndimage  # slow to load, and the controller never needs it
-
         return np.asarray(ndimage.label(self.free)[0])
 
 
@@ -107,7 +106,10 @@ def _fits(blocked: Mask, resolution: float, grid: Grid, radius: float) -> Mask:
     reach = radius / resolution - ROUNDING * max(blocked.shape) / 4
     rows_per_pass = max(1, PIXELS_PER_PASS // blocked.shape[1])
     gaps = np.concatenate(
-        [_gaps(blocked[row : row + rows_per_pass], x) for row in range(0, len(blocked), rows_per_pass)]
+        [
+            _gaps(blocked[row : row + rows_per_pass], x)
+            for row in range(0, len(blocked), rows_per_pass)
+        ]
     )
     fits = np.ones(grid.shape, bool)
     for offset in range(-int(reach) - 1, int(reach) + 2):
@@ -123,5 +125,7 @@ def _gaps(blocked: Mask, x: Floats) -> Floats:
     width = blocked.shape[1]
     column, under = np.arange(width, dtype=np.int32), x.astype(int)
     west = np.maximum.accumulate(blocked * column, axis=1)[:, under]
-    east = width - 1 - np.maximum.accumulate(blocked[:, ::-1] * column, axis=1)[:, width - 1 - under]
+    east = (
+        width - 1 - np.maximum.accumulate(blocked[:, ::-1] * column, axis=1)[:, width - 1 - under]
+    )
     return np.maximum(np.minimum(x - west - 1, east - x), 0).astype(np.float32)

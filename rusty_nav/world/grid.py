@@ -5,9 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from rusty_nav.arrays import Ints, Points
+from rusty_nav.errors import InputError
 from rusty_nav.world.poses import Pose
 
 OFF_GRID = -1
+MAX_PIXELS = 150_000_000
+RESOLUTIONS = (0.001, 100.0)
 
 
 @dataclass(frozen=True)
@@ -37,3 +40,16 @@ class Grid:
     def centres(self, indices: Ints | int) -> Points:
         row, column = np.divmod(indices, self.columns)
         return self.origin.to_parent((column + 0.5 + 1j * (row + 0.5)) * self.resolution)
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise InputError(f'{width} × {height} pixels is past the limit of {MAX_PIXELS:,}')
+
+
+def checked_grid(rows: int, columns: int, resolution: float, origin: Pose) -> Grid:
+    """A grid that someone else describes."""
+    check_size(columns, rows)
+    if min(rows, columns) < 1 or not RESOLUTIONS[0] <= resolution <= RESOLUTIONS[1]:
+        raise InputError(f'{columns} × {rows} squares of {resolution:g} m are no usable grid')
+    return Grid(rows, columns, resolution, origin)

@@ -49,7 +49,10 @@ class WeakLidar(GridSensor):
         self.reach = sensing.reach_cells * cells.grid.resolution
         self.noise = sensing.noise_cells * cells.grid.resolution
         horizon = self.reach + DEVIATIONS_THAT_MATTER * self.noise
-        origins, angles = cells.grid.centres(cells.indices)[:, None], self.angles + cells.grid.origin.yaw
+        origins, angles = (
+            cells.grid.centres(cells.indices)[:, None],
+            self.angles + cells.grid.origin.yaw,
+        )
         self.true_ranges = np.minimum(RayCaster(site).cast(origins, angles, horizon), horizon)
         true = self.true_ranges.T / self.noise
         # The log likelihood is linear in four features per beam, so a batch is one matrix product.

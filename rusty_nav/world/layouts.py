@@ -4,8 +4,8 @@ import numpy as np
 
 from rusty_nav.arrays import Ints
 from rusty_nav.errors import InputError
-from rusty_nav.world.grid import Grid
-from rusty_nav.world.occupancy import FREE, LAYOUT_RESOLUTION, OCCUPIED, OccupancyMap, check_size
+from rusty_nav.world.grid import Grid, check_size
+from rusty_nav.world.occupancy import FREE, LAYOUT_RESOLUTION, OCCUPIED, OccupancyMap
 from rusty_nav.world.poses import Pose
 
 MOVINGAI_HEADER_LINES = 4
@@ -21,9 +21,15 @@ def parse_layout(text: str) -> OccupancyMap:
 def parse_movingai(text: str) -> OccupancyMap:
     """Read a MovingAI grid. Ground and swamp are floor; trees and water are not."""
     lines = _numbered_lines(text)
-    header = {key: rest for key, *rest in (row.split() for _, row in lines[:MOVINGAI_HEADER_LINES] if row)}
+    header = {
+        key: rest for key, *rest in (row.split() for _, row in lines[:MOVINGAI_HEADER_LINES] if row)
+    }
     try:
-        (height,), (width,), () = map(int, header['HEIGHT']), map(int, header['WIDTH']), header['MAP']
+        (height,), (width,), () = (
+            map(int, header['HEIGHT']),
+            map(int, header['WIDTH']),
+            header['MAP'],
+        )
     except (KeyError, ValueError):
         raise InputError('a MovingAI map starts with the lines type, height, width, map') from None
     check_size(width, height)
@@ -39,7 +45,9 @@ def _numbered_lines(text: str) -> list[tuple[int, str]]:
     if not body:
         raise InputError('the file is empty')
     first_number = len((text[: len(text) - len(body)] + '.').splitlines())
-    return list(enumerate((row.strip() for row in body.rstrip().upper().splitlines()), first_number))
+    return list(
+        enumerate((row.strip() for row in body.rstrip().upper().splitlines()), first_number)
+    )
 
 
 def _symbols(lines: list[tuple[int, str]], allowed: str) -> Ints:

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from rusty_nav.errors import InputError
-from rusty_nav.parameters import REFERENCE_MAP
+from rusty_nav.parameters import REFERENCE_MAP, YAML_ENDINGS
+from rusty_nav.world.grid import MAX_PIXELS
 from rusty_nav.world.layouts import parse_layout, parse_movingai
-from rusty_nav.world.map_server import read_map_server
-from rusty_nav.world.occupancy import MAX_PIXELS, OccupancyMap
+from rusty_nav.world.map_server import image_path, read_map_server
+from rusty_nav.world.occupancy import OccupancyMap
 
 TEXT_PARSERS = {'.txt': parse_layout, '.map': parse_movingai}
 
@@ -24,9 +25,15 @@ def load_map(name: str | Path = REFERENCE_MAP) -> OccupancyMap:
         raise InputError(f'{name}: {error.strerror}') from None
 
 
+def files_of(name: str) -> list[Path]:
+    """The files that a map, which has been loaded, consists of."""
+    path = Path(name).expanduser()
+    return [path, image_path(path)] if path.suffix.lower() in YAML_ENDINGS else [path]
+
+
 def _read(path: Path) -> OccupancyMap:
     ending = path.suffix.lower()
-    if ending in ('.yaml', '.yml'):
+    if ending in YAML_ENDINGS:
         return read_map_server(path)
     if ending not in TEXT_PARSERS:
         raise InputError("a map is a .txt layout, a MovingAI .map, or an image's .yaml file")

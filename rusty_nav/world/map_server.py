@@ -11,14 +11,13 @@ from PIL import Image
 
 from rusty_nav.arrays import Ints, Mask
 from rusty_nav.errors import InputError
-from rusty_nav.world.grid import Grid
-from rusty_nav.world.occupancy import FREE, MAX_PIXELS, OCCUPIED, UNKNOWN, OccupancyMap, check_size
+from rusty_nav.world.grid import MAX_PIXELS, RESOLUTIONS, Grid, check_size
+from rusty_nav.world.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
 from rusty_nav.world.poses import Pose
 from rusty_nav.world.transforms import MAX_COORDINATE
 from rusty_nav.yaml_files import read_mapping
 
 NEVER_SEEN_GREY = 205  # what map savers write for unknown space
-RESOLUTIONS = (0.001, 100.0)
 TRUTH = {'1': True, 'true': True, 'yes': True, '0': False, 'false': False, 'no': False}
 
 
@@ -30,12 +29,16 @@ def read_map_server(path: Path) -> OccupancyMap:
         raise InputError(f'origin must be [x, y, yaw], not {reprlib.repr(origin)}')
     pose = Pose(*(_number('origin', part, -MAX_COORDINATE, MAX_COORDINATE) for part in origin))
     pixel_of_grey = _pixel_of_grey(description)
-    grey, see_through = _read_image(path.parent / _entry(description, 'image'))
+    grey, see_through = _read_image(image_path(path))
     pixels = pixel_of_grey[grey[::-1]]
     if see_through is not None:
         pixels[see_through[::-1]] = UNKNOWN
     rows, columns = pixels.shape
     return OccupancyMap(Grid(rows, columns, resolution, pose), pixels)
+
+
+def image_path(path: Path) -> Path:
+    return path.parent / str(_entry(read_mapping(path), 'image'))
 
 
 def _entry(description: dict[str, Any], key: str, kind: type = str, default: Any = None) -> Any:
@@ -54,7 +57,9 @@ def _number(key: str, text: Any, low: float, high: float) -> float:
     except (TypeError, ValueError):
         value = math.nan
     if not low <= value <= high:
-        raise InputError(f'{key} must be a number from {low:g} to {high:g}, not {reprlib.repr(text)}')
+        raise InputError(
+            f'{key} must be a number from {low:g} to {high:g}, not {reprlib.repr(text)}'
+        )
     return value
 
 

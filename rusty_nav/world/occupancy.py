@@ -7,11 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rusty_nav.arrays import Ints, Mask
-from rusty_nav.errors import InputError
 from rusty_nav.world.grid import Grid
 
 FREE, OCCUPIED, UNKNOWN = 0, 100, -1
-MAX_PIXELS = 150_000_000
 LAYOUT_RESOLUTION = 1.0
 
 
@@ -43,8 +41,3 @@ class OccupancyMap:
         if other is None or other.grid != self.grid:
             return False
         return np.array_equal(other.pixels, self.pixels)
-
-
-def check_size(width: int, height: int) -> None:
-    if width * height > MAX_PIXELS:
-        raise InputError(f'{width} × {height} pixels is past the limit of {MAX_PIXELS:,}')

@@ -17,6 +17,11 @@ MAX_SKEW = 1.0  # s
 AT_ZERO = 1e-3
 
 
+def is_late(stamp: float, newest: float) -> bool:
+    """Whether a message is a repeat or out of order, and not the first after a clock's reset."""
+    return -CLOCK_JUMP <= stamp - newest <= 0
+
+
 class Odometry:
     """Poses are in a smooth frame of our own. A restart of the source becomes a new baseline."""
 
@@ -24,7 +29,7 @@ class Odometry:
         self._stamps: deque[float] = deque(maxlen=HISTORY)
         self._poses: deque[Pose] = deque(maxlen=HISTORY)
         self._reported = Pose()
-        self.clock_jumps = 0
+        self._new_source = False
 
     def __bool__(self) -> bool:
         return bool(self._stamps)
@@ -42,20 +47,30 @@ class Odometry:
         """Where the source's own odom frame now lies in ours."""
         return self.pose.then(self._reported.inverse())
 
+    def change_source(self) -> None:
+        """The next reading has an origin of its own."""
+        self._new_source = True
+
+    def is_late(self, stamp: float) -> bool:
+        return bool(self) and is_late(stamp, self.stamp)
+
     def add(self, stamp: float, reported: Pose) -> bool:
         """Take in a reading. Return False if it is a late or repeated one."""
+        if self.is_late(stamp):
+            return False
         pose = reported
         if self:
-            elapsed, motion, pose = stamp - self.stamp, self._reported.motion_to(reported), self.pose
-            if -CLOCK_JUMP <= elapsed <= 0:
-                return False
+            elapsed, motion, pose = (
+                stamp - self.stamp,
+                self._reported.motion_to(reported),
+                self.pose,
+            )
             if elapsed < 0:
                 self._stamps.clear()
                 self._poses.clear()
-                self.clock_jumps += 1
-            if not _is_restart(reported, motion, max(elapsed, 0)):
+            if not self._new_source and not _is_restart(reported, motion, max(elapsed, 0)):
                 pose = pose.then(motion)
-        self._reported = reported
+        self._reported, self._new_source = reported, False
         self._stamps.append(stamp)
         self._poses.append(pose)
         return True
@@ -75,7 +90,9 @@ class Odometry:
 
 def _is_restart(reported: Pose, motion: Pose, elapsed: float) -> bool:
     distance, turn = abs(motion.position), abs(motion.yaw)
-    too_fast = distance > JUMP_SLACK + TOP_SPEED * elapsed or turn > JUMP_SLACK + TOP_TURN_RATE * elapsed
+    too_fast = (
+        distance > JUMP_SLACK + TOP_SPEED * elapsed or turn > JUMP_SLACK + TOP_TURN_RATE * elapsed
+    )
     return too_fast or (max(map(abs, reported)) < AT_ZERO and distance + turn > JUMP_SLACK / 2)
 
 
@@ -94,9 +111,13 @@ class WheelOdometry:
         self._wheels, self._pose = wheels, Pose()
         self._angles: tuple[float, float] | None = None
 
-    def angles_in(self, names: Sequence[str], positions: Sequence[float]) -> tuple[float, float] | None:
+    def angles_in(
+        self, names: Sequence[str], positions: Sequence[float]
+    ) -> tuple[float, float] | None:
         """The left and right angle in a JointState, or None if it is about other joints."""
-        left, right = (_joint(names, part) for part in (self._wheels.left_joint, self._wheels.right_joint))
+        left, right = (
+            _joint(names, part) for part in (self._wheels.left_joint, self._wheels.right_joint)
+        )
         if left is None or right is None:
             return None
         if len(positions) != len(names) or not abs(positions[left]) + abs(positions[right]) < 1e12:

@@ -20,7 +20,8 @@ class RayCaster:
     def cast(self, origins: Points | complex, angles: Floats, reach: float) -> Floats:
         """Metres to the first wall, or inf if there is none within reach. Inputs broadcast."""
         starts, directions = np.broadcast_arrays(
-            self._grid.coordinates(origins) + (2 + 2j), np.exp(1j * (angles - self._grid.origin.yaw))
+            self._grid.coordinates(origins) + (2 + 2j),
+            np.exp(1j * (angles - self._grid.origin.yaw)),
         )
         shape, starts, directions = starts.shape, starts.ravel(), directions.ravel()
         ranges = np.empty(len(starts))
@@ -60,4 +61,6 @@ class RayCaster:
             lanes = lanes[first_distance[lanes] + done * spacing[lanes] <= nearest[lanes % beams]]
 
         winner = np.arange(beams) + beams * (distance[beams:] < distance[:beams])
-        return np.where((met[winner] == WALL) & (distance[winner] <= reach), distance[winner], np.inf)
+        return np.where(
+            (met[winner] == WALL) & (distance[winner] <= reach), distance[winner], np.inf
+        )

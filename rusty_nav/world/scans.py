@@ -36,13 +36,34 @@ class Scan:
     def from_message(cls, message: Any, stamp: float, mount: Floats = IDENTITY) -> Scan:
         """From a LaserScan, live or recorded, and the lidar's 4 × 4 pose on the base."""
         first, step, low, high = (
-            float(getattr(message, name)) for name in ('angle_min', 'angle_increment', 'range_min', 'range_max')
+            float(getattr(message, name))
+            for name in ('angle_min', 'angle_increment', 'range_min', 'range_max')
         )
         count = len(message.ranges)
-        if count > MAX_BEAMS or (count and not (abs(first) < 100 and abs(step) * (count - 1) < 7 and (step or count == 1) and 0 <= low < high)):
+        if count > MAX_BEAMS or (
+            count
+            and not (
+                abs(first) < 100
+                and abs(step) * (count - 1) < 7
+                and (step or count == 1)
+                and 0 <= low < high
+            )
+        ):
             raise InputError("the scan's angles, range limits or size make no sense")
         # Drivers count angle_max differently by a beam or two, but not by a tenth of the sweep.
-        if count and message.angle_max and not abs(math.remainder(first + step * count - np.nan_to_num(message.angle_max, nan=0, posinf=0, neginf=0), math.tau)) < 0.3 + 2 * abs(step):
+        if (
+            count
+            and message.angle_max
+            and not abs(
+                math.remainder(
+                    first
+                    + step * count
+                    - np.nan_to_num(message.angle_max, nan=0, posinf=0, neginf=0),
+                    math.tau,
+                )
+            )
+            < 0.3 + 2 * abs(step)
+        ):
             raise InputError("the scan's number of ranges disagrees with its angles")
         if abs(mount[2, 2]) < MIN_UPRIGHTNESS:
             raise InputError('the lidar is tilted too far to scan the walls')

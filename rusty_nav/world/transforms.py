@@ -40,9 +40,16 @@ def pose_of(message: Any) -> Pose:
     return planar(matrix_of(message.position, message.orientation))
 
 
+def stamp_of(message: Any) -> float:
+    """The seconds in a message's header."""
+    return float(message.header.stamp.sec + message.header.stamp.nanosec * 1e-9)
+
+
 def mount_matrix(pose: Pose, upside_down: bool = False) -> Floats:
     cos, sin, up = math.cos(pose.yaw), math.sin(pose.yaw), -1 if upside_down else 1
-    return np.array([[cos, -sin * up, 0, pose.x], [sin, cos * up, 0, pose.y], [0, 0, up, 0], [0, 0, 0, 1]])
+    return np.array(
+        [[cos, -sin * up, 0, pose.x], [sin, cos * up, 0, pose.y], [0, 0, up, 0], [0, 0, 0, 1]]
+    )
 
 
 def same_frame(one: str, other: str) -> bool:

@@ -1,0 +1,18 @@
+"""From the options to a map."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from rusty_nav.cli.options import Given, flag
+from rusty_nav.errors import InputError
+from rusty_nav.world.map_files import files_of, load_map
+from rusty_nav.world.occupancy import OccupancyMap
+
+
+def load_site(given: Given) -> OccupancyMap:
+    site = load_map(given['map'])
+    sources = [path.resolve() for path in files_of(given['map'])]
+    for name, value in given.items():
+        if isinstance(value, Path) and value.resolve() in sources:
+            raise InputError(f'{flag(name)} {value} would overwrite the map')
+    return replace(site, dock=given.point('goal')) if 'goal' in given else site

@@ -1,0 +1,44 @@
+"""`rusty-nav sim`."""
+
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
+
+from rich.console import Console
+from rich.live import Live
+
+from rusty_nav.cli.inputs import load_site
+from rusty_nav.cli.live_view import LiveView
+from rusty_nav.cli.options import Given
+from rusty_nav.cli.terminal import show
+from rusty_nav.parameters import KNOWN_NAMES, with_map_defaults
+from rusty_nav.ros.main import load
+from rusty_nav.simulation.scores import summarize
+
+EPISODES = 3
+REDRAW = 0.1  # s
+
+
+def run(given: Given) -> None:
+    site, values = load_site(given), {'episodes': EPISODES, **with_map_defaults(given)}
+    simulation = load('simulation')
+    console, drawn = Console(stderr=True), 0.0
+    with ExitStack() as stack:
+        view = LiveView(site, console.width, console.height, values['episodes'])
+        live = (
+            stack.enter_context(Live(console=console, auto_refresh=False, redirect_stdout=False))
+            if sys.stderr.isatty()
+            else None
+        )
+
+        def watch(glance: Callable[[], Any]) -> None:
+            nonlocal drawn
+            if live and time.monotonic() - drawn > REDRAW:
+                live.update(view.render(glance()), refresh=True)
+                drawn = time.monotonic()
+
+        parameters = {name: value for name, value in values.items() if name in KNOWN_NAMES}
+        scores = simulation.run_simulation(site, parameters, given['namespace'], watch)
+    show(summarize(scores), given['json'])

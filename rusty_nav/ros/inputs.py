@@ -1,0 +1,133 @@
+"""The robot's topics, turned into our own types: the map, scans and odometry."""
+
+from collections.abc import Callable
+from typing import Any
+
+from nav_msgs.msg import OccupancyGrid
+from nav_msgs.msg import Odometry as OdometryMessage
+from rclpy.qos import DurabilityPolicy
+from sensor_msgs.msg import JointState, LaserScan
+
+from rusty_nav.errors import InputError
+from rusty_nav.parameters import Wheels
+from rusty_nav.ros import messages, tf
+from rusty_nav.ros.node import LATCHED, NEWEST, RELIABLE, SENSOR, RustyNode
+from rusty_nav.world.occupancy import OccupancyMap
+from rusty_nav.world.odometry import Odometry, WheelOdometry
+from rusty_nav.world.poses import Pose
+from rusty_nav.world.scans import Scan
+from rusty_nav.world.transforms import matrix_of, planar, pose_of, same_frame, stamp_of
+
+JOINTS, TOPIC, TRANSFORMS = range(3)
+
+
+class MapInput:
+    """Hands on each new map, whether or not its publisher latches it."""
+
+    def __init__(
+        self, node: RustyNode, topic: str, handler: Callable[[OccupancyMap], None]
+    ) -> None:
+        self._node, self._topic, self._handler = node, topic, handler
+        self.site: OccupancyMap | None = None
+        for qos in (LATCHED, RELIABLE):
+            node.listen(OccupancyGrid, topic, self._on_map, qos)
+
+    def _on_map(self, message: Any) -> None:
+        self._node.check_map_frame(message.header.frame_id)
+        site = messages.read_map(message)
+        if not site.same_as(self.site):
+            self._handler(site)
+            self.site = site
+
+    def why_missing(self) -> str:
+        if complaint := self._node.complaint(self._topic):
+            return complaint
+        topic = self._node.resolve_topic_name(self._topic)
+        for publisher in self._node.get_publishers_info_by_topic(topic):
+            if publisher.qos_profile.durability != DurabilityPolicy.TRANSIENT_LOCAL:
+                return f'waiting for the map: {publisher.node_name} does not latch {topic}; make it transient local, or publish again'
+        return f'waiting for the map on {topic}'
+
+
+def listen_to_scans(
+    node: RustyNode, frames: tf.StaticFrames, handler: Callable[[Scan], None]
+) -> None:
+    def convert(message: Any) -> None:
+        handler(
+            Scan.from_message(message, stamp_of(message), frames.lidar(message.header.frame_id))
+        )
+
+    node.listen(LaserScan, 'scan', convert, NEWEST)
+
+
+class OdometryInput:
+    """Feeds an Odometry from the best source that has been heard, and ignores the others.
+
+    /tf ranks first because map → odom must fit the transform, which a robot may filter further.
+    """
+
+    def __init__(
+        self,
+        node: RustyNode,
+        frames: tf.StaticFrames,
+        odometry: Odometry,
+        on_reading: Callable[[], None],
+        *,
+        use_tf: bool = False,
+    ) -> None:
+        self._node, self._frames, self._odometry, self._on_reading = (
+            node,
+            frames,
+            odometry,
+            on_reading,
+        )
+        self._wheels, self._source, self.frame = (
+            WheelOdometry(Wheels.pick(node.values)),
+            JOINTS,
+            node.stack.odom_frame,
+        )
+        self._subscriptions = [
+            node.listen(JointState, 'joint_states', self._on_joints, SENSOR),
+            node.listen(OdometryMessage, 'odom', self._on_odometry, SENSOR),
+        ]
+        if use_tf:
+            tf.listen(node, self._on_transform)
+
+    def _on_joints(self, message: Any) -> None:
+        angles = self._wheels.angles_in(message.name, message.position)
+        if angles and self._source == JOINTS and not self._odometry.is_late(stamp_of(message)):
+            self._add(JOINTS, stamp_of(message), self._wheels.add(angles))
+
+    def _on_odometry(self, message: Any) -> None:
+        if not same_frame(message.header.frame_id, self._node.stack.odom_frame):
+            raise InputError(
+                f'its frame is {message.header.frame_id!r}, but odom_frame is {self._node.stack.odom_frame!r}'
+            )
+        self._add_link(TOPIC, message, pose_of(message.pose.pose))
+
+    def _on_transform(self, message: Any) -> None:
+        parent = message.header.frame_id.lstrip('/')
+        # Robots may share /tf. There only our own odom frame's exact name will do.
+        if parent == self.frame:
+            self._add_link(
+                TRANSFORMS,
+                message,
+                planar(matrix_of(message.transform.translation, message.transform.rotation)),
+            )
+
+    def _add_link(self, source: int, message: Any, pose: Pose) -> None:
+        if source >= self._source:
+            on_base = planar(
+                self._frames.on_base(message.child_frame_id or self._node.stack.base_frame)
+            )
+            self.frame = message.header.frame_id.lstrip('/')
+            self._add(source, stamp_of(message), pose.then(on_base.inverse()))
+
+    def _add(self, source: int, stamp: float, pose: Pose) -> None:
+        if source > self._source:
+            for lesser in self._subscriptions[self._source : source]:
+                self._node.destroy_subscription(lesser)  # each message costs a wake-up
+            self._source = source
+            self._odometry.change_source()
+        if self._odometry.add(stamp, pose):
+            self._on_reading()

@@ -1,0 +1,43 @@
+"""The entry point of the node executables."""
+
+import importlib
+import os
+import sys
+from types import ModuleType
+
+from rusty_nav.errors import InputError, printable
+
+NODES = {
+    'planner': 'PlannerNode',
+    'localization': 'LocalizationNode',
+    'controller': 'ControllerNode',
+    'simulator': 'SimulatorNode',
+    'navigate_to_pose': 'NavigateToPoseNode',
+}
+
+
+def load(module: str) -> ModuleType:
+    """A module of this package, or a message that names what ROS lacks for it."""
+    try:
+        return importlib.import_module(f'rusty_nav.ros.{module}')
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"{error.name} is not installed: source a ROS 2 installation that has it, or pip install '.[all]'"
+        ) from None
+
+
+def main(*names: str) -> None:
+    """Run these nodes in this process, until it is interrupted."""
+    # Our matrices are small, and idle BLAS threads spin. This must come before numpy loads.
+    os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
+    try:
+        classes = [getattr(load(f'{name}_node'), NODES[name]) for name in names]
+        with load('runtime').Runtime(sys.argv) as runtime:
+            for make in classes:
+                runtime.add(make())
+            runtime.spin()
+    except InputError as error:
+        print(f'{", ".join(names)}: {printable(error)}', file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:  # while still loading
+        pass

@@ -1,0 +1,224 @@
+"""The planner node: it publishes the map, issues the goal, and publishes a policy for it."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import OccupancyGrid, Path
+from sensor_msgs.msg import PointCloud2
+from std_msgs.msg import Empty, String
+from visualization_msgs.msg import Marker
+
+from rusty_nav.errors import InputError
+from rusty_nav.mdp.point_based import PointBasedSolution
+from rusty_nav.parameters import Acting, MapFiles, Model, Sensing
+from rusty_nav.planning.belief_space import plan_in_belief_space
+from rusty_nav.planning.goals import CANCELLED, FAILED, Goal, reconcile
+from rusty_nav.planning.plan import Plan
+from rusty_nav.planning.planner import Planner, Solved
+from rusty_nav.ros import clouds, displays, messages, records, tf
+from rusty_nav.ros.inputs import MapInput, listen_to_scans
+from rusty_nav.ros.node import LATCHED, NEWEST, RELIABLE, RustyNode
+from rusty_nav.ros.records import PlannerState, PolicyLabel, Status
+from rusty_nav.world.cells import make_cells
+from rusty_nav.world.map_files import load_map
+from rusty_nav.world.occupancy import OccupancyMap
+from rusty_nav.world.poses import Pose
+from rusty_nav.world.scans import Scan
+from rusty_nav.world.transforms import pose_of, stamp_of
+
+HEARTBEAT = 0.2  # s
+ABANDONED_AFTER = 60.0  # s without the controller; a rebooted robot must not set off by itself
+MAP_DOCK = ''  # the id under which the map's own dock is solved for, while there is no goal
+
+
+class PlannerNode(RustyNode):
+    def __init__(self, site: OccupancyMap | None = None, **options: Any) -> None:
+        super().__init__('planner', **options)
+        self._model, files = Model.pick(self.values), MapFiles.pick(self.values)
+        self._planner: Planner | None = None
+        self._site: OccupancyMap | None = None
+        self._keepout = load_map(files.keepout) if files.keepout else None
+        self._goal: Goal | None = None
+        self._plan: Plan | None = None
+        self._label: PolicyLabel | None = None
+        self._position: complex | None = None
+        self._warning: str | None = None
+        self._scans: deque[Scan] = deque(maxlen=4)
+        self._announced, self._heard_controller, self._arrows_drawn = -math.inf, math.inf, False
+
+        self._solved_signal = self.create_guard_condition(self._advance)
+        self._goal_out = self.create_publisher(String, 'goal', LATCHED)
+        self._policy_out = self.create_publisher(PointCloud2, 'policy', LATCHED)
+        self._vectors_out = self.create_publisher(PointCloud2, 'policy_vectors', LATCHED)
+        self._arrows_out = self.create_publisher(Marker, 'policy_arrows', LATCHED)
+        self._route_out = self.create_publisher(Path, 'plan', RELIABLE)
+        self._map_input = (
+            None
+            if files.map
+            else MapInput(self, 'map', lambda site: self._set_maps(site, self._keepout))
+        )
+        if files.map:
+            self._serve_map(site or load_map(files.map))
+        if self.stack.level == 'velocity':
+            listen_to_scans(self, tf.StaticFrames(self), self._scans.append)
+            if not files.keepout:
+                MapInput(self, 'keepout_filter_mask', lambda mask: self._set_maps(self._site, mask))
+        self.listen(PoseStamped, 'goal_pose', self._on_goal_pose, RELIABLE)
+        self.listen(Empty, 'cancel_goal', lambda _: self._end_goal(CANCELLED), RELIABLE)
+        self.listen(String, 'status', self._on_status, NEWEST)
+        self.listen(PointCloud2, 'belief', self._on_belief, NEWEST)
+        self.every(HEARTBEAT, self._beat)
+        self.every(1.0, self._draw)
+
+    def close(self) -> None:
+        if self._planner:
+            self._planner.set_goal(None)  # abandons a solve
+        super().close()
+
+    def _serve_map(self, site: OccupancyMap) -> None:
+        self._set_maps(site, self._keepout)
+        message = messages.occupancy_grid(
+            messages.header(self.ros_time(), self.stack.map_frame), site
+        )
+        self.create_publisher(OccupancyGrid, 'map', LATCHED).publish(message)
+
+    def _set_maps(self, site: OccupancyMap | None, keepout: OccupancyMap | None) -> None:
+        if site is not None:
+            on_grid = self.stack.level == 'grid'
+            cells = make_cells(site, self._model, self.stack.level, None if on_grid else keepout)
+            point_based = on_grid and Acting.pick(self.values).policy == 'point-based'
+            self._planner = Planner(
+                cells, self._model, self._submit_solve, self._solve_beliefs if point_based else None
+            )
+        self._site, self._keepout = site, keepout
+        self._set_goal(self._goal)
+
+    def _submit_solve(self, work: Callable[[], Any]) -> Future[Any]:
+        future = self.submit(work)
+        future.add_done_callback(lambda _: self._solved_signal.trigger())
+        return future
+
+    def _solve_beliefs(self, plan: Plan, progress: Callable[[float], None]) -> PointBasedSolution:
+        budget = Acting.pick(self.values).budget
+        return plan_in_belief_space(plan, self._model, Sensing.pick(self.values), budget, progress)
+
+    def _on_goal_pose(self, message: Any) -> None:
+        self.check_map_frame(message.header.frame_id)
+        asked, present = Goal(pose_of(message.pose), stamp_of(message)), self._goal
+        if (
+            present
+            and present.pose == asked.pose
+            and (present.active or present.request == asked.request != 0)
+        ):
+            asked = replace(present, request=asked.request)  # a repeat is the same goal
+        self._set_goal(asked)
+
+    def _on_status(self, message: Any) -> None:
+        goal = reconcile(self._goal, records.read(Status, message).goal)
+        self._heard_controller = self.now()
+        if goal != self._goal:
+            self._set_goal(goal)
+
+    def _end_goal(self, state: str, reason: str = '') -> None:
+        self._set_goal(self._goal and self._goal.ended(state, reason))
+
+    def _set_goal(self, goal: Goal | None) -> None:
+        self._goal = goal
+        if self._planner and self._site:
+            dock = self._site.dock
+            self._planner.set_goal(
+                goal or (None if dock is None else Goal(Pose.at(dock), id=MAP_DOCK))
+            )
+            if (
+                self.stack.level == 'grid'
+                and self._site.start is not None
+                and self._position is None
+            ):
+                self._planner.check_connected(np.array([self._site.start]), np.ones(1))
+        self._advance()
+
+    def _on_belief(self, message: Any) -> None:
+        now = self.now()
+        if self._planner is None or not self._planner.wants_to_look(now):
+            return
+        self.check_map_frame(message.header.frame_id)
+        belief = clouds.read_belief(message)
+        self._position = (
+            None if belief.lost else complex(belief.positions[belief.probabilities.argmax()])
+        )
+        if self.stack.level == 'grid':
+            if self._goal:
+                self._planner.check_connected(belief.positions, belief.probabilities)
+            return
+        for scan in self._scans:
+            if records.same_stamp(scan.stamp, belief.stamp):
+                self._planner.observe(scan, belief, now)
+        if abs(now - self._announced) > HEARTBEAT:  # a simulation can outrun the timer
+            self._advance()
+
+    def _beat(self) -> None:
+        if self.now() - self._heard_controller > ABANDONED_AFTER:
+            self._heard_controller = math.inf
+            self._end_goal(FAILED, f'the controller was silent for {ABANDONED_AFTER:g} s')
+        self._advance()
+
+    def _advance(self) -> None:
+        """Publish what has changed, and the heartbeat."""
+        if self._planner is None:
+            self.report(
+                self._map_input.why_missing() if self._map_input else 'loading the map', fine=False
+            )
+        else:
+            if solved := self._planner.poll():
+                self._publish_policy(solved)
+            self._report_goal(self._planner)
+        self._announced = self.now()
+        self._goal_out.publish(records.write(PlannerState(self._goal, self._label)))
+
+    def _report_goal(self, planner: Planner) -> None:
+        goal = planner.goal
+        if goal and goal.id != MAP_DOCK:
+            self._goal = goal
+        elif goal and not goal.active and self.stack.level == 'grid':
+            raise InputError(f"cannot plan for the map's dock: {goal.reason}")
+        if goal is None:
+            self.report('waiting for a goal')
+        elif not goal.active:
+            self.report(goal.describe(), fine=not goal.reason)
+        elif self._label and self._label.goal == goal.id and self._plan:
+            self.report(
+                f'the policy covers {len(self._plan.indices):,} cells'
+                + (f'; {self._warning}' if self._warning else ''),
+                fine=not self._warning,
+            )
+
+    def _publish_policy(self, solved: Solved) -> None:
+        stamp = max(self.ros_time(), self._label.stamp + 1e-3 if self._label else 0)
+        head, plan = messages.header(stamp, self.stack.map_frame), solved.plan
+        self._policy_out.publish(clouds.policy_cloud(head, plan))
+        if solved.in_belief_space:
+            self._vectors_out.publish(clouds.vectors_cloud(head, solved.in_belief_space.policy))
+        self._plan, self._label = (
+            plan,
+            PolicyLabel(stamp, solved.goal.id, plan.grid, plan.error_bound),
+        )
+        self._warning, self._arrows_drawn = solved.warning, False
+
+    def _draw(self) -> None:
+        if self._plan is None:
+            return
+        head = messages.header(self.ros_time(), self.stack.map_frame)
+        if self._arrows_out.get_subscription_count() and not self._arrows_drawn:
+            self._arrows_out.publish(displays.policy_arrows(head, self._plan))
+            self._arrows_drawn = True
+        if self._route_out.get_subscription_count() and self._position is not None:
+            under_way = self._goal is None or self._goal.active
+            self._route_out.publish(
+                displays.route(head, self._plan, self._position) if under_way else Path(header=head)
+            )

@@ -1,0 +1,82 @@
+"""The four nodes in one process, kept away from any real robot."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from rclpy.parameter import Parameter
+
+from rusty_nav.errors import InputError
+from rusty_nav.ros.controller_node import ControllerNode
+from rusty_nav.ros.localization_node import LocalizationNode
+from rusty_nav.ros.planner_node import PlannerNode
+from rusty_nav.ros.runtime import Runtime
+from rusty_nav.ros.simulator_node import SimulatorNode
+from rusty_nav.simulation.scores import Score
+from rusty_nav.world.belief import Belief
+from rusty_nav.world.occupancy import OccupancyMap
+from rusty_nav.world.poses import Pose
+
+REMAPPED = ('tf', 'tf_static', 'clock')
+WAYS_OUT = ('ROS_STATIC_PEERS', 'ROS_DISCOVERY_SERVER')
+
+
+@dataclass(frozen=True)
+class Glance:
+    """The simulation at one instant."""
+
+    pose: Pose | None
+    goal: complex
+    belief: Belief | None
+    status: str
+    scores: list[Score]
+
+
+def run_simulation(
+    site: OccupancyMap,
+    values: Mapping[str, Any],
+    namespace: str,
+    watch: Callable[[Callable[[], Glance]], None],
+) -> list[Score]:
+    """Run until the episodes are over or a signal comes. `watch` is called often, and may look."""
+    if not re.fullmatch(r'([A-Za-z]\w*)?', namespace, re.ASCII):
+        raise InputError(
+            f'--namespace must be a letter, then letters, digits or _, not {namespace!r}'
+        )
+    for variable in WAYS_OUT:
+        os.environ.pop(variable, None)
+    os.environ['ROS_AUTOMATIC_DISCOVERY_RANGE'] = 'LOCALHOST'
+    if os.environ.get('ROS_DISTRO') == 'humble':
+        os.environ['ROS_LOCALHOST_ONLY'] = '1'
+    arguments = [
+        'rusty-nav',
+        '--ros-args',
+        '--log-level',
+        'error',
+        '-r',
+        f'__ns:=/sim/{namespace}'.rstrip('/'),
+    ]
+    for topic in REMAPPED:
+        arguments += ['-r', f'/{topic}:={topic}']
+    for_simulator = [Parameter(name, value=value) for name, value in values.items()]
+    parameters = [*for_simulator, Parameter('use_sim_time', value=bool(values.get('fast')))]
+    with Runtime(arguments) as runtime:
+        simulator = runtime.add(SimulatorNode(site, parameter_overrides=for_simulator))
+        runtime.add(PlannerNode(site, parameter_overrides=parameters))
+        localization = runtime.add(LocalizationNode(parameter_overrides=parameters))
+        controller = runtime.add(ControllerNode(parameter_overrides=parameters))
+
+        def glance() -> Glance:
+            status = ': '.join(filter(None, (controller.status.activity, controller.status.reason)))
+            return Glance(
+                simulator.output.true_pose,
+                simulator.level.goal,
+                localization.output.latest,
+                status,
+                list(simulator.scores),
+            )
+
+        runtime.spin(lambda: watch(glance))
+    return list(simulator.scores)

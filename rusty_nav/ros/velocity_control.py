@@ -1,0 +1,94 @@
+"""The controller node's velocity level: each scan is answered with a command at once."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from rcl_interfaces.msg import SetParametersResult
+from sensor_msgs.msg import PointCloud2
+from std_msgs.msg import Empty
+
+from rusty_nav.control.controller import IDLE, Command, Controller
+from rusty_nav.errors import InputError
+from rusty_nav.parameters import Driving, Limits, Model
+from rusty_nav.planning.goals import Goal
+from rusty_nav.ros import clouds, tf
+from rusty_nav.ros.cmd_vel import CmdVelOutput
+from rusty_nav.ros.inputs import OdometryInput, listen_to_scans
+from rusty_nav.ros.node import NEWEST, RELIABLE, RustyNode
+from rusty_nav.ros.policy_input import PolicyInput
+from rusty_nav.ros.records import Status
+from rusty_nav.world.scans import Scan
+
+WATCH_PERIOD = 0.1  # s; with the time to go stale, this is the reaction time
+ZEROS_AFTER_GOAL = 1.0  # s; after that `cmd_vel` is left to others, such as a joystick
+
+
+class VelocityControl:
+    def __init__(self, node: RustyNode, say: Callable[[Status], None]) -> None:
+        self._node, self._say, self._limits = node, say, Limits.pick(node.values)
+        self._controller = controller = Controller(
+            Model.pick(node.values), self._limits, Driving.pick(node.values)
+        )
+        self._output, self._last_busy = CmdVelOutput(node), -math.inf
+        frames = tf.StaticFrames(node)
+        listen_to_scans(node, frames, self._on_scan)
+        OdometryInput(
+            node, frames, controller.odometry, lambda: controller.hear_odometry(node.now())
+        )
+        PolicyInput(node, self._on_goal, lambda plan, label: controller.set_plan(plan, label.goal))
+        node.listen(PointCloud2, 'belief', self._on_belief, NEWEST)
+        node.listen(Empty, 'cancel_goal', self._on_cancel, RELIABLE)
+        node.add_on_set_parameters_callback(self._on_parameters)
+        node.every(WATCH_PERIOD, self._watch)
+        node.every(0.5, self._output.match_subscriber)
+
+    def close(self) -> None:
+        if self._is_commanding():
+            self._output.send_last_zero()
+
+    def _on_parameters(self, parameters: list[Any]) -> Any:
+        changes = {each.name: each.value for each in parameters if each.name in Limits.settings()}
+        try:
+            self._limits = replace(self._limits, **changes)
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        self._controller.set_limits(self._limits)
+        return SetParametersResult(successful=True)
+
+    def _on_goal(self, goal: Goal | None) -> None:
+        before = self._controller.goal
+        self._controller.hear_planner(goal, self._node.now())
+        if self._controller.goal != before:
+            self._watch()
+
+    def _on_cancel(self, _message: Any) -> None:
+        self._controller.cancel()
+        self._watch()
+
+    def _on_belief(self, message: Any) -> None:
+        self._node.check_map_frame(message.header.frame_id)
+        self._controller.set_belief(clouds.read_belief(message), self._node.now())
+
+    def _on_scan(self, scan: Scan) -> None:
+        if self._controller.add_scan(scan, self._node.now()):
+            self._carry_out(self._controller.command(self._node.now()))
+
+    def _watch(self) -> None:
+        if command := self._controller.halt(self._node.now()):
+            self._carry_out(command)
+
+    def _is_commanding(self) -> bool:
+        return abs(self._node.now() - self._last_busy) < ZEROS_AFTER_GOAL
+
+    def _carry_out(self, command: Command) -> None:
+        reasons = [command.reason]
+        if command.activity != IDLE:
+            self._last_busy = self._node.now()
+            reasons += [] if self._output.connected else ['no base listens to cmd_vel']
+        if self._is_commanding():
+            self._output.send(command.velocity)
+        if command.reason.startswith('no fresh'):
+            reasons += [self._node.complaint(topic) or '' for topic in ('scan', 'odom', 'belief')]
+        self._say(Status(command.activity, '; '.join(filter(None, reasons)), self._controller.goal))
