@@ -108,7 +108,8 @@ def film_drive(path: Path, loop: VelocityLoop) -> None:
             )
         )
     walkers = [
-        axes.add_patch(Circle((0, 0), WALKER_RADIUS, color='purple')) for _ in base.scene.walkers
+        (walker, axes.add_patch(Circle((0, 0), WALKER_RADIUS, color='purple')))
+        for walker in base.scene.walkers
     ]
     robot = axes.add_patch(
         Circle(
@@ -131,12 +132,12 @@ def film_drive(path: Path, loop: VelocityLoop) -> None:
             plan = moment.plan
             heat.set_data(plan.on_grid(plan.values, np.nan))
             heat.autoscale()
-        for disc, centre in zip(
-            [robot, *walkers],
-            [driven[-1], *(walker.position for walker in base.scene.walkers)],
-            strict=True,
-        ):
-            disc.center = centre.real, centre.imag
+        robot.center = base.pose.x, base.pose.y
+        for walker, disc in walkers:
+            disc.set(
+                center=(walker.position.real, walker.position.imag),
+                visible=walker in base.scene.walkers,
+            )
         returns.set_data(*_xy(base.pose.to_parent(moment.scan.points)))
         trail.set_data(*_xy(np.array(driven)))
         belief.set_data(*_xy(moment.belief.positions))

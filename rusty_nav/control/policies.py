@@ -1,4 +1,4 @@
-"""Turning a belief over cells into an action, given the MDP's Q values (states × actions).
+"""Turning a belief over a plan's cells into an action.
 
 Each policy takes beliefs as rows, so a batch of episodes runs through the code that the node uses.
 """
@@ -10,26 +10,28 @@ import numpy as np
 from rusty_nav.arrays import Floats, Ints
 from rusty_nav.mdp.pomdp import VectorPolicy
 from rusty_nav.mdp.ties import first_best
+from rusty_nav.planning.plan import Plan
 
 BeliefPolicy = Callable[[Floats], Ints]
-LIKELY_TIE = 1e-12
+EQUALLY_LIKELY = 1e-12
 
 
-def qmdp(q: Floats) -> BeliefPolicy:
+def qmdp(plan: Plan) -> BeliefPolicy:
     """The best Q on average over the belief. It assumes that all doubt ends after one step."""
-    return VectorPolicy(q.T, np.arange(q.shape[1]))
+    return VectorPolicy(plan.q.T.astype(float), np.arange(plan.q.shape[1]))
 
 
-def most_likely(q: Floats) -> BeliefPolicy:
-    """What is best in the likeliest state."""
-    greedy = first_best(q)
-    return lambda beliefs: greedy[first_best(beliefs, tie=LIKELY_TIE)]
+def most_likely(plan: Plan) -> BeliefPolicy:
+    """What is best in the likeliest cell. Of equals, that is the first as a layout is read."""
+    as_read = np.argsort(-(plan.indices // plan.grid.columns), kind='stable')
+    greedy = np.maximum(plan.actions, 0)[as_read]
+    return lambda beliefs: greedy[first_best(beliefs[..., as_read], EQUALLY_LIKELY)]
 
 
-def voting(q: Floats) -> BeliefPolicy:
-    """Each state votes for its best action, with its probability."""
-    ballots = first_best(q)[:, None] == np.arange(q.shape[1])
-    return qmdp(ballots.astype(float))
+def voting(plan: Plan) -> BeliefPolicy:
+    """Each cell votes for its best action, with its probability."""
+    actions = np.arange(plan.q.shape[1])
+    return VectorPolicy((actions[:, None] == plan.actions).astype(float), actions)
 
 
-FROM_Q_VALUES = {'qmdp': qmdp, 'most-likely': most_likely, 'voting': voting}
+FROM_PLAN = {'qmdp': qmdp, 'most-likely': most_likely, 'voting': voting}

@@ -23,7 +23,8 @@ LEAST_PROGRESS = 0.005  # m
 COST_PER_METRE_LOST = 0.12
 COST_OF_CHANGING_MIND = 0.02  # per radian
 CLOSENESS_COST, CLOSENESS_SCALE = 0.3, 0.05
-RECOVERY_STRETCHES = 1.5  # slips add up while the robot steers back, so it needs more than one
+# Unlike the MDP's robot, this one needs several stretches to steer back, and may slip in each.
+SLIP_CHAINS, RECOVERY_STRETCHES = 3.0, 1.5
 TRAIL_COST, TRAIL_SCALE, TRAIL_PERIOD = 0.15, 1.0, 0.5
 
 
@@ -87,7 +88,7 @@ class Steering:
         near_goal = abs(places[:, -1:] - goal) < max(1.8 * self._model.robot_radius, cell)
         costs = np.where(near_goal, 2 * abs(places - goal), costs)
         weights = belief.probabilities[:MAX_HYPOTHESES] * self.on_the_plan(straying[:, -1])
-        weights /= weights.sum() or 1
+        weights = weights / (weights.sum() or 1)
         strays = straying[:, :-1] > np.maximum(TOLERATED_STRAYING * cell, straying[:, -1:] + 1e-3)
         progress = np.maximum(costs[:, -1:] - costs[:, :-1], -10 * self.arcs.lookahead)
         return (weights @ progress).reshape(shape), (weights @ strays < TOLERATED_CHANCE).reshape(
@@ -117,13 +118,10 @@ class Steering:
         slipping = (
             towards_it * bump_in_steps * np.exp(-gaps / (RECOVERY_STRETCHES * model.slip_length))
         )
-        return np.asarray(RISK * slipping + CLOSENESS_COST * np.exp(-gaps / CLOSENESS_SCALE))
+        return np.asarray(SLIP_CHAINS * slipping + CLOSENESS_COST * np.exp(-gaps / CLOSENESS_SCALE))
 
     def _cost_of_turning(self, yaw: float) -> Floats:
         cost = COST_PER_METRE_LOST * self._speed * self.arcs.time_lost
         if self._heading is not None:
             cost = cost + COST_OF_CHANGING_MIND * abs(wrap(yaw + self.arcs.turns - self._heading))
         return cost
-
-
-RISK = 1

@@ -119,8 +119,10 @@ def _blind_directions(scan: Scan) -> Points:
     pitch = abs(np.angle(scan.directions[1] / scan.directions[0]))
     widths = np.diff(bearings, append=bearings[0] + math.tau)
     blind = widths > np.clip(BLIND_BEAMS * pitch, BLIND_GAP, 4 * BLIND_GAP)
+    if not blind.any():
+        return np.zeros(0, complex)
     sectors = [
         first + np.linspace(0, width, 3 + int(width / BLIND_GAP))[1:-1]
         for first, width in zip(bearings[blind], widths[blind], strict=True)
     ]
-    return np.exp(1j * np.concatenate([[], *sectors]))
+    return np.exp(1j * np.concatenate(sectors))

@@ -13,12 +13,11 @@ from rusty_nav.arrays import Floats, Ints, Points
 from rusty_nav.localization.modes import Modes
 from rusty_nav.localization.wall_map import COARSE, LATTICE, SCORE_LEVELS, WallMap
 
-BEAMS = 60
+PATCH_BEAMS, SEARCH_BEAMS = 32, 60
 TURN, COARSE_TURN = math.radians(2), math.radians(4)
 DEVIATIONS = 3
 MAX_HALF_WIDTHS = (14, 14, 24)
-MAX_LOOKUPS = 6_000_000  # per update; with more modes, each gets a smaller patch
-INDEPENDENT_BEAMS = 40  # neighbouring beams err together, so a scan counts as this many
+MAX_LOOKUPS = 2_000_000  # per update; with more modes, each gets a smaller patch
 SEARCH_REACH = 15.0
 SEARCH_MARGIN = 0.8  # a peak with this share of the best score is worth refining
 SEARCH_LEVELS = 4  # so that the sum over the beams fits a byte
@@ -44,7 +43,7 @@ def _patch(half_x: int, half_y: int, half_turn: int) -> tuple[Ints, Ints, Floats
 
 def best_in_patches(walls: WallMap, prior: Modes, points: Points) -> Floats:
     """For each mode, the offset in x, y and heading to the cell of highest posterior."""
-    points, pitch = along_outline(points, BEAMS), np.array([LATTICE, LATTICE, TURN])
+    points, pitch = along_outline(points, PATCH_BEAMS), np.array([LATTICE, LATTICE, TURN])
     covariances = prior.covariances[:, :3, :3]
     deviations = np.sqrt(covariances.diagonal(axis1=1, axis2=2).max(axis=0))
     halves = np.minimum(np.rint(DEVIATIONS * deviations / pitch), MAX_HALF_WIDTHS).astype(int)
@@ -53,15 +52,15 @@ def best_in_patches(walls: WallMap, prior: Modes, points: Points) -> Floats:
     if not halves.any():
         return np.zeros((len(prior), 3))
     columns, rows, turns, offsets = _patch(*halves.tolist())
-    height, width = walls.lattice_scores.shape
+    width = walls.lattice_scores.shape[1]
     rotations = np.exp(1j * prior.yaws)[:, None] * turns
     ends = (prior.positions[:, None] + points[:, None, None] * rotations) * (1 / LATTICE)
-    centres = ends.imag.clip(0, height - 1).astype(np.intp) * width + ends.real.clip(
-        0, width - 1
+    centres = ends.imag.astype(np.intp) * width + np.minimum(
+        np.maximum(ends.real, 0), width
     ).astype(np.intp)
     fits = walls.lattice_scores.take(centres[..., None] + (rows * width + columns), mode='clip')
     scores = fits.sum(axis=0, dtype=np.uint16).reshape(len(prior), -1)
-    log_likelihood = scores * (INDEPENDENT_BEAMS / BEAMS / SCORE_LEVELS)
+    log_likelihood = scores * (1 / SCORE_LEVELS)
     information = np.linalg.inv(covariances + np.diag(pitch**2 / 12))
     log_prior = -0.5 * ((information @ offsets) * offsets).sum(axis=1)
     return np.asarray(offsets.T[(log_prior + log_likelihood).argmax(axis=1)])
@@ -70,7 +69,7 @@ def best_in_patches(walls: WallMap, prior: Modes, points: Points) -> Floats:
 def search(walls: WallMap, points: Points, most: int) -> Floats:
     """Every peak of the likelihood over the whole map, best first, as rows of x, y and heading."""
     reach = max(SEARCH_REACH, np.median(abs(points)))
-    points = along_outline(points[abs(points) <= reach], BEAMS)
+    points = along_outline(points[abs(points) <= reach], SEARCH_BEAMS)
     floor_rows, floor_columns = np.nonzero(walls.coarse_floor)
     border = math.ceil(abs(points).max() / COARSE) + 1
     field = np.pad(

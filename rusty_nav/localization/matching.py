@@ -1,48 +1,25 @@
 """Matching a scan to the map for each mode: its best lattice cell, refined to a continuous pose."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from rusty_nav.arrays import Floats, Mask, Points
 from rusty_nav.localization.lattice import best_in_patches
 from rusty_nav.localization.modes import DEPTH, Modes
 from rusty_nav.localization.wall_map import WallMap
 from rusty_nav.world.scans import Scan
 
 MANY_MODES = 30
-REFINING_BEAMS = 400
-JUDGING_BEAMS = 90
+BEAMS, BEAMS_FOR_MANY_MODES = 400, 90
 OUTLIER_SCALES = (0.2, 0.12, 0.08)  # one robust Gauss-Newton step at each, m
 RETURN_DEVIATION, BEARING_DEVIATION = 0.03, 0.005
 ROUND_WEIGHT = 0.4  # a post or corner has no normal, so its offset says less
 INDEPENDENT_RETURNS = 20
-FIT_DEVIATION = 0.1
-MISS = 0.25  # a return further than this from any wall is unexplained
-HOPELESS = 0.3  # a mode this far behind in hits is not worth tracing beams for
-SAMPLES_AT_ONCE = 300_000
-
-
-class Fit(NamedTuple):
-    """Per mode, shares of the beams."""
-
-    hit: Floats  # ending on a wall
-    through: Floats  # passing through one, which no crowd or pallet can explain
-
-    @property
-    def quality(self) -> Floats:
-        return self.hit - self.through
-
-
-def _thinned(points: Points, most: int) -> Points:
-    return points[:: -(-len(points) // most)]
 
 
 def match(walls: WallMap, prior: Modes, scan: Scan) -> Modes:
     """The peak of each mode's posterior, and the covariance about it."""
     states = prior.states.copy()
     states[:, :3] += best_in_patches(walls, prior, scan.points)
-    points = _thinned(scan.points, REFINING_BEAMS if len(prior) < MANY_MODES else JUDGING_BEAMS)
+    points = scan.thinned(BEAMS if len(prior) < MANY_MODES else BEAMS_FOR_MANY_MODES)
     prior_information = np.linalg.inv(prior.covariances)
     variances = RETURN_DEVIATION**2 + (BEARING_DEVIATION * abs(points)) ** 2
     per_return = min(1, INDEPENDENT_RETURNS / len(points)) / variances
@@ -69,25 +46,3 @@ def match(walls: WallMap, prior: Modes, scan: Scan) -> Modes:
         gradient = moments[:, :5, 5:] + prior_information @ (states - prior.states)[..., None]
         states -= (covariances @ gradient)[..., 0]
     return Modes(states, (covariances + covariances.transpose(0, 2, 1)) / 2, prior.log_weights)
-
-
-def judge(walls: WallMap, modes: Modes, scan: Scan) -> Fit:
-    points = _thinned(scan.points, JUDGING_BEAMS)
-    ends = modes.place(points)
-    distances = abs(walls.nearest_wall(ends)[0])
-    hit = np.exp(-0.5 / FIT_DEVIATION**2 * distances**2).sum(axis=1) / len(points)
-    mode, beam = np.nonzero((distances > MISS) & (hit > hit.max() - HOPELESS)[:, None])
-    if not len(mode):
-        return Fit(hit, np.zeros(len(modes)))
-    origins = modes.place(np.array([scan.origin]))[mode, 0]
-    crossed = _cross_a_wall(walls, origins, ends[mode, beam])
-    return Fit(hit, np.bincount(mode, crossed, len(modes)) / len(points))
-
-
-def _cross_a_wall(walls: WallMap, origins: Points, ends: Points, samples: int = 160) -> Mask:
-    crossed, shares = np.zeros(len(ends), bool), np.arange(samples) / samples
-    step = SAMPLES_AT_ONCE // samples
-    for part in (slice(first, first + step) for first in range(0, len(ends), step)):
-        along = origins[part, None] + (ends[part] - origins[part])[:, None] * shares
-        crossed[part] = walls.is_solid(along).any(axis=1)
-    return crossed

@@ -57,8 +57,6 @@ class Modes:
     def distinct(self) -> Ints:
         """The rows, heaviest first, without those that have run into a heavier one."""
         order = np.argsort(-self.log_weights, kind='stable')
-        if len(order) == 1:
-            return order
         positions, yaws = self.positions[order].astype(np.complex64), self.yaws[order]
         heavier, lighter = np.nonzero(np.triu(abs(positions[:, None] - positions) < SAME_PLACE, 1))
         alike = abs(wrap(yaws[heavier] - yaws[lighter])) < SAME_HEADING

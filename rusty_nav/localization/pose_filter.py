@@ -7,8 +7,9 @@ import numpy as np
 
 from rusty_nav.arrays import Floats
 from rusty_nav.background import Submit, run_now
+from rusty_nav.localization.judging import Fit, judge
 from rusty_nav.localization.lattice import search
-from rusty_nav.localization.matching import Fit, judge, match
+from rusty_nav.localization.matching import match
 from rusty_nav.localization.modes import Modes, MotionModel
 from rusty_nav.localization.wall_map import WallMap
 from rusty_nav.localization.watchdog import Watchdog
@@ -20,7 +21,7 @@ from rusty_nav.world.scans import Scan
 MIN_RETURNS = 8
 MAX_PEAKS, MAX_MODES = 4000, 1500
 PEAK_COVARIANCE = np.diag([0.12, 0.12, 0.04]) ** 2
-CONTENDER = 0.2  # a peak whose fit is within this of the best becomes a mode
+CONTENDER = 0.25  # a peak whose fit is within this of the best becomes a mode
 MAP_ERROR = np.diag([0.025, 0.025, 0.008]) ** 2  # which no number of scans averages away
 
 # Evidence, in natural logs. Errors of the map repeat in every scan, so small differences in fit
@@ -93,7 +94,7 @@ class PoseFilter:
             fit = judge(self._walls, modes, scan)
             self.look_again()
         best_fit = int(np.argmax(modes.log_weights + _evidence(fit)))
-        unrivalled = fit.quality[best_fit] > fit.quality.max() - SAME_FIT
+        unrivalled = fit.merit[best_fit] > fit.merit.max() - SAME_FIT
         self._watchdog.observe(fit.hit[best_fit], fit.through[best_fit], unrivalled)
         return modes, fit
 
@@ -141,6 +142,9 @@ class PoseFilter:
         self.fit = float(fit.quality.max())
         novelty = min(self._views, 1.0)
         self._views, self._unconfirmed = self._views - novelty, self._unconfirmed - novelty
+        if len(modes) == 1:
+            self._modes = Modes(modes.states, modes.covariances, np.zeros(1))
+            return
         log_weights = modes.log_weights + novelty * _evidence(fit)
         modes = replace(modes, log_weights=log_weights - log_weights.max())
         modes = modes[modes.log_weights > NEGLIGIBLE]
@@ -174,7 +178,7 @@ class PoseFilter:
 
 
 def _evidence(fit: Fit) -> Floats:
-    shortfall = np.maximum(fit.quality.max() - fit.quality - SAME_FIT, 0)
+    shortfall = np.maximum(fit.merit.max() - fit.merit - SAME_FIT, 0)
     return -np.minimum(EVIDENCE_PER_FIT * shortfall, MOST_EVIDENCE)
 
 

@@ -21,6 +21,8 @@ NEIGHBOURHOOD = 0.06  # wall points this near each other form one piece of surfa
 FLATNESS = 0.15
 LATTICE_BLUR, COARSE_BLUR = 0.12, 0.25
 SCORE_LEVELS = 255
+OPEN, NEAR, SOLID = range(3)
+GRAZING = 0.15  # m from a wall that count as NEAR
 
 
 class WallMap:
@@ -41,9 +43,11 @@ class WallMap:
         numbered = np.full(rows * columns, -1, np.int32)
         numbered[cells] = np.arange(len(cells))
         self._centres, self._normals = _surfaces(points, owner, cells, numbered, columns)
-        self._solid = numbered >= 0
+        solid = numbered.reshape(rows, columns) >= 0
+        near = ndimage.maximum_filter(solid, 2 * round(GRAZING / FINE) + 1)
+        self._kinds = (near.astype(np.uint8) + solid).ravel()
         row, column = ndimage.distance_transform_edt(
-            ~self._solid.reshape(rows, columns), return_distances=False, return_indices=True
+            ~solid, return_distances=False, return_indices=True
         )
         self._nearest = numbered.reshape(rows, columns)[row, column].ravel()
         self.lattice_scores = self._scores(LATTICE, LATTICE_BLUR)
@@ -51,19 +55,17 @@ class WallMap:
         self.coarse_floor = _floor(site, self.coarse_scores.shape)
 
     def _index(self, points: Points) -> Ints:
-        rows, columns = self._shape
-        row = np.minimum(np.maximum(points.imag * (1 / FINE), 0), rows - 1).astype(np.intp)
-        return row * columns + np.minimum(
-            np.maximum(points.real * (1 / FINE), 0), columns - 1
-        ).astype(np.intp)
+        """A point off the map gets some other cell's index, and so a wall that is far from it."""
+        cells = (points * (1 / FINE)).view(float).astype(np.intp)
+        return cells[..., 1::2] * self._shape[1] + cells[..., ::2]
 
     def nearest_wall(self, points: Points) -> tuple[Points, Points]:
         """Each point's offset from the nearest surface, and its normal: 0 at a post or corner."""
-        nearest = self._nearest.take(self._index(points))
+        nearest = self._nearest.take(self._index(points), mode='clip')
         return points - self._centres.take(nearest), self._normals.take(nearest)
 
-    def is_solid(self, points: Points) -> Mask:
-        return self._solid.take(self._index(points))
+    def kind_at(self, points: Points) -> Ints:
+        return self._kinds.take(self._index(points), mode='clip')
 
     def _scores(self, pitch: float, blur: float) -> Ints:
         """The likelihood field: how well a return in each cell fits the map."""

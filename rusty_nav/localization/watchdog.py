@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-ODD_HITS = 0.15  # a fall in the share of hits that is worth a wider look nearby
+ODD_HITS = 0.15  # a sudden fall in the share of hits that is worth a wider look nearby
 POOR_HITS = 0.4  # more than a crowd hides
 POOR_THROUGH = 0.05
 LEAST_QUALITY = 0.3  # no pose is believed on less, however imperfect the map
@@ -17,6 +17,7 @@ class Watchdog:
     usual_hit: float = 0.85
     usual_through: float = 0.02
     poor_scans: int = 0
+    _last_hit: float = 0.85
     _searched: bool = False
     _wait: int = 0
     _next_wait: int = FIRST_WAIT
@@ -26,7 +27,7 @@ class Watchdog:
         return self.poor_scans >= POOR_SCANS_TO_LOST
 
     def is_odd(self, hit: float, through: float) -> bool:
-        return hit < self.usual_hit - ODD_HITS or self._is_poor(hit, through)
+        return hit < self._last_hit - ODD_HITS or through > self.usual_through + POOR_THROUGH
 
     def _is_poor(self, hit: float, through: float) -> bool:
         worse = hit < self.usual_hit - POOR_HITS or through > self.usual_through + POOR_THROUGH
@@ -36,7 +37,7 @@ class Watchdog:
         """Take in the best mode's fit. `unrivalled` says that no other mode fits better."""
         poor = self._is_poor(hit, through)
         self.poor_scans = self.poor_scans + 1 if poor else 0
-        self._wait -= 1
+        self._wait, self._last_hit = self._wait - 1, hit
         # If the whole map offers nothing better, then it is the map that is wrong here.
         rate = 0.1 if not poor else 0.2 * (self._searched and unrivalled)
         self.usual_hit += rate * (hit - self.usual_hit)

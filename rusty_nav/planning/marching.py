@@ -22,8 +22,8 @@ from rusty_nav.planning.bellman import ValueField
 from rusty_nav.planning.tiles import Tiles
 
 LAYERS = 12  # admitted ahead of the front in each round
-SWEEPS = 7
-CHECK_SWEEPS = 2  # a cell that these further sweeps leave alone is at rest
+SWEEPS = 9
+CHECK_SWEEPS = 2  # a cell that the last of them leave alone is at rest
 FAIR_ROUNDS_PER_CELL = 40
 SLOW_ROUNDS_PER_LEAP = 8
 
@@ -38,11 +38,12 @@ class March:
         self._total, self._done = max(1, np.count_nonzero(field.movers)), 0
         self._slow_rounds = 0.0
 
-    def spread(self, first_drop: float, tolerance_at: Callable[[float], float]) -> None:
+    def spread(self, tolerance_at: Callable[[float], float]) -> None:
         """Lower the floor until every cell is reached, then let them all come to rest."""
         field, model, tiles = self._field, self._field.model, self._tiles
         # With a discount, far cells tend to the value of wandering for ever, and all at once.
         wandering = model.step_reward / (1 - model.discount) if model.discount < 1 else -np.inf
+        first_drop = (1 - model.discount) * model.dock_reward - model.step_reward
         advance = LAYERS * max(1 - model.slip, 0.25)
         floor, drop, dock = model.dock_reward, advance * first_drop, np.array([field.dock])
         steepest = max(first_drop, -model.bump_reward * model.slip) / (1 - model.slip)
@@ -80,9 +81,12 @@ class March:
         if self._slow_rounds > SLOW_ROUNDS_PER_LEAP:
             field.leap(cells[field.arrival[cells] > floor], floor)
             self._slow_rounds = 0
-        field.relax(blocks, SWEEPS, floor)
+        # A change can run to the band's edge in the first sweeps. While marching, the band runs
+        # ahead of it anyway. While settling, only watching every sweep will follow it.
+        unwatched = SWEEPS - CHECK_SWEEPS if floor > -np.inf else 0
+        field.relax(blocks, unwatched, floor)
         before = field.arrival[cells]
-        field.relax(blocks, CHECK_SWEEPS, floor)
+        field.relax(blocks, SWEEPS - unwatched, floor)
         after = field.arrival[cells]
         return cells, cells[abs(after - before) > tolerance + field.rounding(after)]
 

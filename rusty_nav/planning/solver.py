@@ -40,7 +40,7 @@ def solve(
         field, default_tolerance(np.count_nonzero(room)) if tolerance is None else tolerance
     )
     march = March(field, progress)
-    march.spread(abs(model.step_reward) or 1.0, proof.residual_for)
+    march.spread(proof.residual_for)
     indices, movers = np.flatnonzero(room), np.flatnonzero(field.movers)
     dock_row = int(np.searchsorted(indices, dock))
     in_field = np.insert(movers, dock_row, field.dock)
@@ -88,6 +88,11 @@ class Proof:
                 f'at discount 1 the robot could go on for ever at no cost, so no best policy '
                 f'docks; make {reward} negative, or the discount less than 1'
             )
+
+        if self._model.discount == 1 and self._least_cost < 1e3 * field.rounding(
+            np.array(self._model.dock_reward)
+        ):
+            raise InputError('the cost of a move is lost in rounding beside the other rewards')
 
     def residual_for(self, floor: float) -> float:
         """The residual that should do once the march is over, judged from the floor so far."""

@@ -7,7 +7,7 @@ import numpy as np
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Empty, String
 
-from rusty_nav.control.policies import FROM_Q_VALUES, BeliefPolicy
+from rusty_nav.control.policies import FROM_PLAN, BeliefPolicy
 from rusty_nav.errors import InputError
 from rusty_nav.parameters import Acting
 from rusty_nav.planning.goals import CANCELLED, Goal, reconcile
@@ -63,8 +63,8 @@ class GridControl:
         self._policy = None
         if self._planned:
             plan, label = self._planned
-            if self._name in FROM_Q_VALUES:
-                self._policy = FROM_Q_VALUES[self._name](plan.q.astype(float))
+            if self._name in FROM_PLAN:
+                self._policy = FROM_PLAN[self._name](plan)
             elif self._vectors and records.same_stamp(stamp_of(self._vectors), label.stamp):
                 self._policy = clouds.read_vectors(self._vectors, len(plan.indices))
         self._answer()

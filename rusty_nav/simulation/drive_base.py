@@ -22,6 +22,7 @@ EAST = 1
 class DriveBase:
     def __init__(
         self,
+        scene: Scene,
         model: Model,
         floor_slip: float,
         limits: Limits,
@@ -38,12 +39,12 @@ class DriveBase:
         )
         self._angles = np.arange(scenery.lidar_beams) * math.tau / scenery.lidar_beams - math.pi
         self._directions = np.exp(1j * self._angles)
-        self.encoders, self.time = Encoders(wheels, rng), 0.0
+        self.scene, self.encoders, self.time = scene, Encoders(wheels, rng), 0.0
         self._command, self._command_age = STILL, 0.0
 
-    def place(self, scene: Scene, pose: Pose) -> None:
+    def place(self, pose: Pose) -> None:
         """Carry the robot somewhere, unseen by its encoders."""
-        self.scene, self.pose, self.velocity = scene, pose, STILL
+        self.pose, self.velocity = pose, STILL
         self._command = STILL
         self._slide, self._stretch_left, self._touching = 1 + 0j, 0.0, False
         self.reset_tallies()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from rusty_nav.arrays import Ints
-from rusty_nav.control.policies import FROM_Q_VALUES, BeliefPolicy
+from rusty_nav.control.policies import FROM_PLAN, BeliefPolicy
 from rusty_nav.localization.cell_filter import CellFilter
 from rusty_nav.mdp.point_based import PointBasedSolution
 from rusty_nav.parameters import Acting, Episodes, Model, Sensing
@@ -77,7 +77,7 @@ def _belief_policy(
         solution = plan_in_belief_space(plan, world.model, world.sensing, acting.budget)
         report(solution)
         return solution.policy
-    return None if acting.policy == 'oracle' else FROM_Q_VALUES[acting.policy](plan.q)
+    return None if acting.policy == 'oracle' else FROM_PLAN[acting.policy](plan)
 
 
 def _run_oracle(robots: GridRobots, actions: Ints) -> None:

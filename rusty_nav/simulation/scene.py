@@ -15,7 +15,8 @@ PALLET = complex(1.2, 0.8)  # a Euro pallet, m
 WALKER_RADIUS = 0.22
 WALKER_SPEEDS = (0.4, 1.2)
 WALKER_ROAMING = 3.0  # m from where each one started
-ELBOW_ROOM = 0.1  # m; a walker cuts in front of the robot up to this close
+WALKER_PATIENCE = 15.0  # s; one who is hemmed in for longer squeezes out of the scene
+ELBOW_ROOM = 0.1  # m that a walker keeps from everything, even when cutting in front of the robot
 
 
 @dataclass
@@ -23,6 +24,8 @@ class Walker:
     home: complex
     position: complex
     velocity: complex = 0
+    last_place: complex = 0
+    hemmed_in: float = 0.0  # s within a metre of `last_place`
 
 
 def pallet_distance(pallet: Pose, points: Points) -> Floats:
@@ -32,10 +35,14 @@ def pallet_distance(pallet: Pose, points: Points) -> Floats:
 
 
 class Scene:
-    def __init__(self, site: OccupancyMap, pallets: list[Pose], rng: np.random.Generator) -> None:
-        self._grid, self._rng = site.grid, rng
+    def __init__(self, site: OccupancyMap) -> None:
+        self._grid = site.grid
         self._walls, self._caster = site.walls(), RayCaster(site)
-        self.pallets, self.walkers = pallets, list[Walker]()
+        self.furnish([], np.random.default_rng(0))
+
+    def furnish(self, pallets: list[Pose], rng: np.random.Generator) -> None:
+        """Start afresh, with these pallets and no walkers."""
+        self.pallets, self.walkers, self._rng = pallets, list[Walker](), rng
 
     def add_walker(self, home: complex) -> None:
         self.walkers.append(Walker(home, home))
@@ -83,6 +90,10 @@ class Scene:
                 )
         return ranges
 
+    def fits_walker(self, point: complex) -> bool:
+        needed = WALKER_RADIUS + ELBOW_ROOM
+        return min(self.wall_distance(point, needed), self.pallet_distance(point, needed)) >= needed
+
     def walk(self, seconds: float, robot: complex, robot_radius: float) -> None:
         """Walkers go straight until something stops them, and then set off a new way."""
         for walker in self.walkers:
@@ -90,13 +101,11 @@ class Scene:
             in_robot = abs(there - robot) < min(
                 WALKER_RADIUS + robot_radius + ELBOW_ROOM, abs(here - robot)
             )
-            room = min(
-                self.wall_distance(there, WALKER_RADIUS), self.pallet_distance(there, WALKER_RADIUS)
-            )
+
             if (
                 here == there
                 or in_robot
-                or room < WALKER_RADIUS
+                or not self.fits_walker(there)
                 or abs(there - walker.home) > WALKER_ROAMING
             ):
                 walker.velocity = cmath.rect(
@@ -104,6 +113,10 @@ class Scene:
                 )
             else:
                 walker.position = there
+            walker.hemmed_in += seconds
+            if abs(walker.position - walker.last_place) > 1:
+                walker.last_place, walker.hemmed_in = walker.position, 0.0
+        self.walkers = [walker for walker in self.walkers if walker.hemmed_in < WALKER_PATIENCE]
 
 
 def _to_disc(centre: complex, directions: Points) -> Floats:

@@ -60,7 +60,13 @@ class VelocityWorld:
         self._shortest = ShortestPaths(self.cells)
         floor_slip = model.slip if episodes.floor_slip is None else episodes.floor_slip
         self.base = DriveBase(
-            model, floor_slip, limits, scenery, wheels, np.random.default_rng(episodes.seed)
+            Scene(site),
+            model,
+            floor_slip,
+            limits,
+            scenery,
+            wheels,
+            np.random.default_rng(episodes.seed),
         )
 
     def begin(self, number: int) -> Episode:
@@ -75,11 +81,12 @@ class VelocityWorld:
         goal = tasks.position(dock) if tasks.goal is None else tasks.goal
         path = self._shortest.between(start, goal)
         start_yaw, goal_yaw = rng.uniform(-math.pi, math.pi, 2)
-        scene = Scene(self.site, self._pallets(path, rng), rng)
+        scene = self.base.scene
+        scene.furnish(self._pallets(path, rng), rng)
         for spot in _scattered(path, WALKER_SCATTER, self._scenery.walkers, rng):
             if len(scene.walkers) < self._scenery.walkers and self._has_room(scene, spot, start):
                 scene.add_walker(spot)
-        self.base.place(scene, Pose.at(start, start_yaw))
+        self.base.place(Pose.at(start, start_yaw))
         return self.episode_to(Pose.at(goal, goal_yaw), float(abs(np.diff(path)).sum()))
 
     def episode_to(self, goal: Pose, shortest: float = 0.0) -> Episode:
@@ -115,12 +122,10 @@ class VelocityWorld:
 
     def _has_room(self, scene: Scene, spot: complex, start: complex) -> bool:
         on_floor = self.cells.free.take(self.cells.grid.index_at(spot))
-        room = min(
-            scene.wall_distance(spot, WALKER_RADIUS), scene.pallet_distance(spot, WALKER_RADIUS)
-        )
+
         return bool(
             on_floor
-            and room >= WALKER_RADIUS
+            and scene.fits_walker(spot)
             and abs(spot - start) > 2 * (WALKER_RADIUS + self.model.robot_radius)
         )
 

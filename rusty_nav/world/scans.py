@@ -84,3 +84,6 @@ class Scan:
     def points(self) -> Points:
         """Where the beams that returned ended, in beam order."""
         return self.origin + self.directions[self.returned] * self.ranges[self.returned]
+
+    def thinned(self, most: int) -> Points:
+        return self.points[:: max(1, -(-len(self.points) // most))]

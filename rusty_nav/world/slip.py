@@ -10,7 +10,8 @@ HEADINGS = np.array([1j, 1, -1j, -1])  # of each action, in the grid's own axes
 
 def slip_kernel(slip: float) -> Floats:
     """Row a holds the chance of moving N, E, S and W when action a is intended."""
-    return np.array([np.roll([1 - slip, slip / 2, 0, slip / 2], turns) for turns in range(4)])
+    by_quarter_turns = np.array([1 - slip, slip / 2, 0, slip / 2])
+    return by_quarter_turns[np.arange(4) - np.arange(4)[:, None]]
 
 
 def draw_directions(slip: float, actions: Ints, uniforms: Floats) -> Ints:

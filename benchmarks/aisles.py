@@ -1,0 +1,60 @@
+"""Global starts in generated warehouses of identical aisles: is the doubt honest?
+
+    python benchmarks/aisles.py [STARTS]
+
+Each start drives to a random goal. The true pose counts as kept while some hypothesis lies
+within 0.5 m and 15° of it, or within three of that hypothesis's own deviations.
+"""
+
+import itertools
+import math
+import sys
+from collections import Counter
+
+import numpy as np
+
+from rusty_nav.parameters import Driving, Episodes, Limits, Localizing, Model, Scenery, Wheels
+from rusty_nav.simulation.velocity_loop import VelocityLoop
+from rusty_nav.simulation.velocity_world import VelocityWorld
+from rusty_nav.world import generated
+from rusty_nav.world.poses import wrap
+
+STARTS_PER_WAREHOUSE, SCANS, RESOLUTION = 10, 300, 0.05
+
+
+def warehouse(seed):
+    """Every other one has a box in a corner, without which it is the same turned half round."""
+    rng = np.random.default_rng(seed)
+    sizes = (rng.uniform([4, 0.8, 1.4], [14, 1.6, 3.0]) / RESOLUTION).astype(int)
+    floor = generated.racks(rng.integers(4, 9), rng.integers(1, 4), *sizes)
+    if seed % 2:
+        floor[:16, :24] = False
+    scenery = Scenery(lidar_range=rng.choice([6.0, 12.0]).item())
+    site = generated.map_from_floor(floor, RESOLUTION)
+    return VelocityWorld(site, Model(), Limits(), scenery, Episodes(seed=seed), Wheels())
+
+
+def main(starts):
+    tally = Counter()
+    for seed in range(math.ceil(starts / STARTS_PER_WAREHOUSE)):
+        loop = VelocityLoop(warehouse(seed), Driving(), Localizing())
+        for number in range(STARTS_PER_WAREHOUSE):
+            kept = True
+            for moment in itertools.islice(loop.moments(loop.begin(number)), SCANS):
+                belief, truth = moment.belief, loop.world.base.pose
+                near = abs(belief.positions - truth.position) < np.maximum(
+                    0.5, 3 * belief.deviations
+                )
+                right = near & (abs(wrap(belief.yaws - truth.yaw)) < math.radians(15))
+                kept &= bool(right.any())
+                tally.update(
+                    scans=1,
+                    certain=belief.certain,
+                    certain_but_wrong=int(belief.certain and not right[0]),
+                )
+            tally.update(starts=1, true_pose_dropped=int(not kept))
+        print(dict(tally), flush=True)
+
+
+if __name__ == '__main__':
+    main(int(sys.argv[1]) if sys.argv[1:] else 200)

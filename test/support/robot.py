@@ -1,0 +1,137 @@
+"""A robot on the probe node, in real time, whose drivers a test can break."""
+
+import math
+import time
+
+import numpy as np
+from geometry_msgs.msg import PoseStamped, Twist
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import JointState, LaserScan
+from tf2_msgs.msg import TFMessage
+
+from rusty_nav.control.governor import STILL, Velocity
+from rusty_nav.parameters import Limits, Model, Scenery, Wheels
+from rusty_nav.ros import messages
+from rusty_nav.ros.node import LATCHED, RELIABLE, SENSOR
+from rusty_nav.simulation.drive_base import TICK, TICKS_PER_SCAN, DriveBase
+from rusty_nav.simulation.scene import Scene
+from rusty_nav.world.poses import Pose, wrap
+
+
+class Robot:
+    def __init__(
+        self,
+        network,
+        site,
+        pose,
+        *,
+        takes=Twist,
+        namespace='',
+        prefix='',
+        encoders='odom',
+        beams=360,
+        mounted=True,
+    ):
+        self._network, self._namespace, self._prefix, self._encoders = (
+            network,
+            namespace,
+            prefix,
+            encoders,
+        )
+        self.base = DriveBase(
+            Scene(site),
+            Model(),
+            0.0,
+            Limits(),
+            Scenery(lidar_beams=beams),
+            Wheels(),
+            np.random.default_rng(0),
+        )
+        self.base.place(pose)
+        self.silent, self.clock_offset, self.lidar_skew = set(), 0.0, 0.0
+        self.commands, self.latencies, self.ticks, self._scanned = [], [], 0, None
+        self.statuses, self._requests = network.records(self.topic('status')), 0
+        network.node.create_subscription(takes, self.topic('cmd_vel'), self._on_command, RELIABLE)
+        network.node.create_timer(TICK, self._tick)
+        if mounted:
+            mount = messages.transform(
+                messages.header(0, prefix + 'base_link'), prefix + 'laser', Pose()
+            )
+            network.node.create_publisher(TFMessage, '/tf_static', LATCHED).publish(
+                TFMessage(transforms=[mount])
+            )
+
+    def topic(self, name):
+        return f'/{self._namespace}/{name}'.replace('//', '/')
+
+    @property
+    def status(self):
+        return self.statuses[-1] if self.statuses else {'activity': '', 'reason': '', 'goal': None}
+
+    @property
+    def goal_state(self):
+        return (self.status['goal'] or {}).get('state')
+
+    @property
+    def moving(self):
+        return self.base.velocity.speed > 0.1
+
+    def go_to(self, pose):
+        """Give a goal, and wait until the controller has it."""
+        self._requests += 1
+        message = messages.stamped_pose(messages.header(self._requests, 'map'), pose)
+        self._network.publisher(PoseStamped, self.topic('goal_pose')).publish(message)
+        self._network.repeat(
+            self.topic('goal_pose'),
+            message,
+            lambda: (self.status['goal'] or {}).get('request') == self._requests,
+        )
+
+    def wait_for_zero(self):
+        count = len(self.commands)
+        self._network.until(lambda: len(self.commands) > count and self.commands[-1] == STILL)
+
+    def wait_ticks(self, count):
+        end = self.ticks + count
+        self._network.until(lambda: self.ticks >= end, timeout=60 + 2 * count * TICK)
+
+    def _on_command(self, message):
+        twist = getattr(message, 'twist', message)
+        self.commands.append(Velocity(twist.linear.x, twist.angular.z))
+        self.base.command(self.commands[-1])
+        if self._scanned and self.commands[-1] != STILL:
+            self.latencies.append(time.perf_counter() - self._scanned)
+            self._scanned = None
+
+    def _publish(self, name, message, qos=RELIABLE):
+        if name not in self.silent:
+            self._network.publisher(type(message), self.topic(name), qos).publish(message)
+
+    def _tick(self):
+        self.base.tick()
+        self.ticks, stamp = self.ticks + 1, time.time() + self.clock_offset
+        if self._encoders == 'odom':
+            odometry = Odometry(
+                header=messages.header(stamp, self._prefix + 'odom'),
+                child_frame_id=self._prefix + 'base_link',
+            )
+            odometry.pose.pose = messages.pose_message(self.base.encoders.pose)
+            self._publish('odom', odometry)
+        else:
+            wrapped = [wrap(angle) for angle in self.base.encoders.angles]
+            self._publish(
+                'joint_states',
+                JointState(
+                    header=messages.header(stamp, ''),
+                    name=['wheel_left_joint', 'wheel_right_joint'],
+                    position=wrapped,
+                ),
+            )
+        if self.ticks % TICKS_PER_SCAN == 0:
+            self.scan = self.scan_message(stamp + self.lidar_skew)
+            self._scanned = time.perf_counter()
+            self._publish('scan', self.scan, SENSOR)
+
+    def scan_message(self, stamp) -> LaserScan:
+        scan, head = self.base.scan(stamp), messages.header(stamp, self._prefix + 'laser')
+        return messages.laser_scan(head, -math.pi, scan.ranges, scan.range_min, scan.range_max)
