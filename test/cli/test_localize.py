@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from support.command import answer, refusal
+from support.drives import circuit
+from support.worlds import save_map, workshop
+
+from rusty_nav.world.poses import Pose
+
+bags = pytest.importorskip('support.bags')
+PATH = circuit(Pose(3, 1.5, 0), 60, distance=0.04, turn=0.04)
+
+
+@pytest.fixture
+def record(tmp_path):
+    def make(name='drive', **options):
+        bag = bags.write_bag(tmp_path / name, workshop(), PATH, **options)
+        return 'localize', bag, '--map', save_map(workshop(), tmp_path / 'site.yaml')
+
+    return make
+
+
+@pytest.mark.parametrize(
+    'options',
+    [
+        {},
+        {'storage': 'mcap'},
+        {'name': 'old.bag'},
+        {'encoders': '/joint_states'},
+        {'scans': ['/r1/lidar'], 'encoders': '/r1/base/odom'},
+    ],
+    ids=['sqlite3', 'mcap', 'ros1', 'joint states', 'namespaced'],
+)
+def test_the_trajectory_is_the_bases_true_one(record, tmp_path, options):
+    result = answer(
+        *record(**options), '--output', tmp_path / 'poses.tum', '--plot', tmp_path / 'poses.png'
+    )
+    stamps, x, y, _, _, _, qz, qw = np.loadtxt(tmp_path / 'poses.tum').T
+    truth = np.array(PATH[1::2])
+    assert (result['scans'], result['searches']) == (30, 1)
+    assert stamps == pytest.approx(100.1 + 0.2 * np.arange(30))
+    assert np.c_[x, y, 2 * np.arctan2(qz, qw)] == pytest.approx(truth, abs=0.04)
+    assert (tmp_path / 'poses.png').stat().st_size > 10_000
+
+
+def test_an_initial_pose_spares_the_search(record):
+    assert answer(*record(), '--initial-pose', 3.2, 1.4, -0.1)['searches'] == 0
+
+
+def test_it_asks_only_where_several_topics_fit(record):
+    command = record(scans=['/front', '/rear'])
+    assert '--scan-topic among its lidar topics: /front, /rear' in refusal(*command)
+    assert answer(*command, '--scan-topic', 'rear')['scans'] == 30
+
+
+@pytest.mark.parametrize(
+    ('options', 'named'),
+    [
+        ({'skew': 4.5}, '4.5 s ahead'),
+        ({'lidar_frame': 'sick'}, "'sick'"),
+        ({'scans': []}, 'no lidar topic'),
+    ],
+)
+def test_what_is_wrong_with_a_recording_is_named(record, options, named):
+    assert named in refusal(*record(**options))
+
+
+@pytest.mark.parametrize(
+    'options', [{}, {'storage': 'mcap'}, {'name': 'old.bag'}], ids=['sqlite3', 'mcap', 'ros1']
+)
+def test_a_damaged_bag_gets_a_clear_message(record, options):
+    command = record(**options)
+    file = (
+        command[1]
+        if command[1].is_file()
+        else max(command[1].iterdir(), key=lambda path: path.stat().st_size)
+    )
+    file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
+    assert 'damaged' in refusal(*command)
