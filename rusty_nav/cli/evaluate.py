@@ -73,7 +73,7 @@ def _on_grid(
 
 
 def _driving(
-    site: OccupancyMap, values: dict[str, Any], _extras: dict[str, float]
+    site: OccupancyMap, values: dict[str, Any], extras: dict[str, float]
 ) -> Iterator[Score]:
     from rusty_nav.simulation.velocity_loop import VelocityLoop
     from rusty_nav.simulation.velocity_world import VelocityWorld
@@ -95,7 +95,9 @@ def _driving(
         from rusty_nav.cli.animations import film_drive
 
         film_drive(values['animate'], make_loop())
-    return make_loop().run(values['episodes'])
+    loop = make_loop()
+    yield from loop.run(values['episodes'])
+    extras['simulated_seconds'] = loop.world.base.time
 
 
 def _report(

@@ -13,6 +13,7 @@ BEAMS = 90
 HIT_DEVIATION = 0.1
 MISS = 0.25  # m from any wall
 HOPELESS = 0.35  # a mode this far behind in hits is not worth tracing beams for
+FAVOURITES = 8  # but the heaviest always are: what hides the walls may be real
 RIVALS_TRACED_FULLY = 60
 SAMPLES, BEAMS_AT_ONCE = np.arange(1, 161) / 160, 500
 HIT_WORTH = 0.3  # against a beam through a wall: a pallet can hide a wall, but not open one
@@ -36,6 +37,7 @@ def judge(walls: WallMap, modes: Modes, scan: Scan) -> Fit:
     distances = abs(walls.nearest_wall(ends)[0])
     hit = np.exp(-0.5 / HIT_DEVIATION**2 * distances**2).sum(axis=1) / len(points)
     hopeful, missed = hit > hit.max() - HOPELESS, distances > MISS
+    hopeful[np.argsort(-modes.log_weights, kind='stable')[:FAVOURITES]] = True
     # Between close rivals, even a beam that ends on a wall may have passed through another.
     suspect = missed | (1 < np.count_nonzero(hopeful) <= RIVALS_TRACED_FULLY)
     mode, beam = np.nonzero(suspect & hopeful[:, None])

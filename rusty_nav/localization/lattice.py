@@ -13,7 +13,7 @@ from rusty_nav.arrays import Floats, Ints, Points
 from rusty_nav.localization.modes import Modes
 from rusty_nav.localization.wall_map import COARSE, LATTICE, SCORE_LEVELS, WallMap
 
-PATCH_BEAMS, SEARCH_BEAMS = 32, 60
+PATCH_BEAMS, SEARCH_BEAMS = 48, 60
 TURN, COARSE_TURN = math.radians(2), math.radians(4)
 DEVIATIONS = 3
 MAX_HALF_WIDTHS = (14, 14, 24)

@@ -27,7 +27,8 @@ MAP_ERROR = np.diag([0.025, 0.025, 0.008]) ** 2  # which no number of scans aver
 # Evidence, in natural logs. Errors of the map repeat in every scan, so small differences in fit
 # count for nothing, and no one scan counts for much.
 SAME_FIT, EVIDENCE_PER_FIT, MOST_EVIDENCE = 0.02, 40.0, 6.0
-ODOMETRY_FAULT, CARRIED, NEGLIGIBLE = -3.0, -14.0, -17.0
+MOST_FROM_MISSES = 3.0  # a view full of unmapped things says little, unless beams pass through walls
+ODOMETRY_FAULT, CARRIED, NEGLIGIBLE = -2.5, -14.0, -17.0
 # The same view seen again is no new evidence. A new one takes this much motion, in m or rad.
 NEW_VIEW, VIEWS_WHEN_STILL = 0.2, 3.0
 
@@ -179,7 +180,8 @@ class PoseFilter:
 
 def _evidence(fit: Fit) -> Floats:
     shortfall = np.maximum(fit.merit.max() - fit.merit - SAME_FIT, 0)
-    return -np.minimum(EVIDENCE_PER_FIT * shortfall, MOST_EVIDENCE)
+    most = np.minimum(MOST_FROM_MISSES + EVIDENCE_PER_FIT * fit.through, MOST_EVIDENCE)
+    return -np.minimum(EVIDENCE_PER_FIT * shortfall, most)
 
 
 def _turned(covariance: Floats, yaw: float) -> Floats:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 ODD_HITS = 0.15  # a sudden fall in the share of hits that is worth a wider look nearby
-POOR_HITS = 0.4  # more than a crowd hides
+POOR_HITS = 0.35  # more than a crowd hides
 POOR_THROUGH = 0.05
 LEAST_QUALITY = 0.3  # no pose is believed on less, however imperfect the map
 POOR_SCANS_TO_LOST = 2
@@ -27,7 +27,7 @@ class Watchdog:
         return self.poor_scans >= POOR_SCANS_TO_LOST
 
     def is_odd(self, hit: float, through: float) -> bool:
-        return hit < self._last_hit - ODD_HITS or through > self.usual_through + POOR_THROUGH
+        return hit < self._last_hit - ODD_HITS or self._is_poor(hit, through)
 
     def _is_poor(self, hit: float, through: float) -> bool:
         worse = hit < self.usual_hit - POOR_HITS or through > self.usual_through + POOR_THROUGH
