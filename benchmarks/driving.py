@@ -1,6 +1,6 @@
 """Drive to random goals under four conditions, by `rusty-nav evaluate`.
 
-    python benchmarks/driving.py [--episodes 100] MAP...
+python benchmarks/driving.py [--episodes 100] MAP...
 """
 
 import argparse
@@ -19,7 +19,9 @@ CONDITIONS = {
 }
 
 if __name__ == '__main__':
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument('maps', nargs='+')
     parser.add_argument('--episodes', default='100')
     arguments = parser.parse_args()
@@ -27,7 +29,18 @@ if __name__ == '__main__':
         for condition, options in CONDITIONS.items():
             began = time.process_time()
             with contextlib.redirect_stdout(io.StringIO()) as printed:
-                main(['evaluate', name, '--level', 'velocity', '--episodes', arguments.episodes, '--json', *options.split()])
+                main(
+                    [
+                        'evaluate',
+                        name,
+                        '--level',
+                        'velocity',
+                        '--episodes',
+                        arguments.episodes,
+                        '--json',
+                        *options.split(),
+                    ]
+                )
             result = json.loads(printed.getvalue())
             result['times_real_time'] = result['simulated_seconds'] / (time.process_time() - began)
             print(name, condition, json.dumps(result), flush=True)

@@ -73,7 +73,7 @@ def best_time(peer, discount, cells, model, goal):
     best = math.inf, 'never accurate enough'
     for variant, run in peer(mdp, np.argsort(hops, kind='stable'), model.dock_reward, guess):
         for precision in (1e-1, 1e-2, 1e-3, 1e-4, 1e-5):
-            seconds, values = timed(lambda: run(precision))  # noqa: B023
+            seconds, values = timed(lambda: run(precision))
             if seconds > best[0]:
                 break
             if abs(values() - exact)[~mdp.terminal].max() <= ACCURACY:
@@ -88,10 +88,11 @@ def peers(names, model, place, only):
     for name in names:
         cells = largest_room(name)
         goal = goal_in(cells, place)
-        ours, _ = timed(lambda: solve(cells, model, goal, tolerance=ACCURACY))  # noqa: B023
+        ours, _ = timed(lambda: solve(cells, model, goal, tolerance=ACCURACY))
         theirs = {peer: best_time(*PEERS[peer], cells, model, goal) for peer in only or PEERS}
         print(
-            f'{Path(name).stem}, {len(cells.indices):,} states: {ours:.4f} s, ratio {min(theirs.values())[0] / ours:.1f}'
+            f'{Path(name).stem}, {len(cells.indices):,} states: {ours:.4f} s, ratio '
+            f'{min(theirs.values())[0] / ours:.1f}'
         )
         for peer, (seconds, variant) in theirs.items():
             print(f'    {peer} {seconds:.4f} s ({variant})', flush=True)
@@ -105,7 +106,7 @@ def shapes():
             times = {
                 slip: timed(lambda: solve(cells, Model(slip=slip), goal))[0]
                 for slip in (0, 0.05, 0.2, 0.5)
-            }  # noqa: B023
+            }
             print(
                 kind,
                 place,
@@ -118,7 +119,7 @@ def scale():
     for states in (10**5, 10**6, 10**7):
         cells = largest_room(f'racks-{states}')
         goal = goal_in(cells, 'corner')
-        seconds, _ = timed(lambda: solve(cells, Model(), goal))  # noqa: B023
+        seconds, _ = timed(lambda: solve(cells, Model(), goal))
         tracemalloc.start()
         solve(cells, Model(), goal)
         megabytes = tracemalloc.get_traced_memory()[1] / 1e6

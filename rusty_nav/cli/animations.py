@@ -85,8 +85,8 @@ def film_value_iteration(path: Path, site: OccupancyMap, plan: Plan, model: Mode
     film.save(path)
 
 
-def _xy(points: Floats | complex) -> tuple[Floats, Floats]:
-    return np.atleast_1d(np.real(points)), np.atleast_1d(np.imag(points))
+def _xy(points: Floats) -> tuple[Floats, Floats]:
+    return points.real, points.imag
 
 
 def film_drive(path: Path, loop: VelocityLoop) -> None:

@@ -27,7 +27,8 @@ def run(given: Given) -> None:
     else:
         for finding in findings:
             print(
-                f'{"PROBLEM" if finding.remedy else "ok":8}{finding.subject}: {printable(finding.text)}'
+                f'{"PROBLEM" if finding.remedy else "ok":8}{finding.subject}: '
+                f'{printable(finding.text)}'
             )
             if finding.remedy:
                 print(f'{"":8}Remedy: {printable(finding.remedy)}')

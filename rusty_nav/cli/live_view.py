@@ -50,7 +50,7 @@ class LiveView:
                 grid.index_at(glance.belief.positions) - OFF_GRID, glance.belief.probabilities, 1
             )[1:]
             for least, shade in reversed(SHADES):
-                for index in np.flatnonzero(mass >= least):
+                for index in np.flatnonzero(mass >= least).tolist():
                     squares[index] = shade, 'cyan'
         squares[grid.index_at(glance.goal)] = ' D', 'bold green'
         if glance.pose is not None:
@@ -75,6 +75,7 @@ class LiveView:
             if glance.scores
             else ''
         )
+        episode = min(len(glance.scores) + 1, self._episodes)
         return text.append(
-            f'episode {min(len(glance.scores) + 1, self._episodes)} of {self._episodes}{so_far}\n{printable(glance.status)}'
+            f'episode {episode} of {self._episodes}{so_far}\n{printable(glance.status)}'
         )

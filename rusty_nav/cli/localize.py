@@ -97,4 +97,5 @@ def _make_localizer(site: OccupancyMap, given: Given) -> Localizer:
 
 
 def _tum_line(stamp: float, pose: Pose) -> str:
-    return f'{stamp:.6f} {pose.x:.4f} {pose.y:.4f} 0 0 0 {math.sin(pose.yaw / 2):.6f} {math.cos(pose.yaw / 2):.6f}\n'
+    qz, qw = math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
+    return f'{stamp:.6f} {pose.x:.4f} {pose.y:.4f} 0 0 0 {qz:.6f} {qw:.6f}\n'

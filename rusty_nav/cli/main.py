@@ -114,7 +114,7 @@ def localize(**given: Any) -> None:
 @options.groups(*NODE_GROUPS['doctor'], without=('level',))
 @options.as_json
 def doctor(**given: Any) -> None:
-    """Listen to a live robot, and name what would stop it from working. Exits 1 if anything would."""
+    """Listen to a live robot, and name what would stop it. Exits 1 if anything would."""
     from rusty_nav.cli.doctor import run
 
     run(options.Given(given))

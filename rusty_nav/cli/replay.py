@@ -21,7 +21,8 @@ def _choose(fitting: list[str], wanted: str | None, option: str, what: str) -> s
         named = [topic for topic in fitting if topic.lstrip('/') == wanted.lstrip('/')]
         if not named:
             raise InputError(
-                f'{option} {wanted} is not among its {what} topics: {", ".join(fitting) or "it has none"}'
+                f'{option} {wanted} is not among its {what} topics: '
+                f'{", ".join(fitting) or "it has none"}'
             )
         return named[0]
     if len(fitting) != 1:

@@ -1,6 +1,6 @@
 """The controller at velocity level. It drives only while every input is fresh, and says why not.
 
-`now` is any steady clock. Stamps are only compared with each other, so the robot's clock may be off.
+`now` is any steady clock. Stamps are only compared with each other, so their clock may be off.
 """
 
 import math
@@ -21,7 +21,8 @@ from rusty_nav.world.odometry import Odometry, describe_skew, is_late
 from rusty_nav.world.scans import Scan
 
 IDLE = 'idle'
-STALE_AFTER = {'scans': 0.35, 'odometry': 0.35, 'belief': 0.35, 'planner': 1.5}  # s
+# In seconds. The node looks every 0.1 s, and hears of odometry and beliefs only when it looks.
+STALE_AFTER = {'scans': 0.35, 'odometry': 0.29, 'belief': 0.29, 'planner': 1.5}
 MAX_SCAN_DELAY, MAX_BELIEF_DELAY = 0.4, 0.6  # s, by their stamps
 EXPLORING_PATIENCE = 5  # times the usual; telling aisles apart can take a long drive
 SWAY = 0.6  # m beyond the lookahead in which obstacles still sway the choice

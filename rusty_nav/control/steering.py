@@ -80,7 +80,7 @@ class Steering:
     def _expected_progress(
         self, field: CostField, belief: Belief, goal: complex
     ) -> tuple[Floats, Mask]:
-        """The mean fall in cost to go at each place, and whether the plan allows the robot there."""
+        """The mean fall in cost to go at each place, and whether the plan allows being there."""
         shape, cell = self.arcs.places.shape, self._model.cell_size
         places = belief.place(np.append(self.arcs.places, 0), MAX_HYPOTHESES)
         costs, straying = field.at(places)
@@ -96,7 +96,7 @@ class Steering:
         )
 
     def _novelty(self, belief: Belief, odometry: Pose, now: float) -> Floats | float:
-        """While in doubt the robot is pushed away from where it has been: only new views can decide."""
+        """In doubt, the robot is pushed away from where it has been: only new views decide."""
         if belief.certain:
             self._trail.clear()
             return 0.0

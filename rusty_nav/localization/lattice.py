@@ -68,7 +68,7 @@ def best_in_patches(walls: WallMap, prior: Modes, points: Points) -> Floats:
 
 def search(walls: WallMap, points: Points, most: int) -> Floats:
     """Every peak of the likelihood over the whole map, best first, as rows of x, y and heading."""
-    reach = max(SEARCH_REACH, np.median(abs(points)))
+    reach = max(SEARCH_REACH, float(np.median(abs(points))))
     points = along_outline(points[abs(points) <= reach], SEARCH_BEAMS)
     floor_rows, floor_columns = np.nonzero(walls.coarse_floor)
     border = math.ceil(abs(points).max() / COARSE) + 1
@@ -100,7 +100,7 @@ def _peaks(scores: Ints, cells: Ints, width: int, most: int) -> tuple[Ints, Ints
     turn, cell = np.nonzero(scores >= least)
     order = np.argsort(-scores[turn, cell].astype(int), kind='stable')[: 50 * most]
     around = [(t, r * width + c) for t in (-2, -1, 0, 1, 2) for r in (-1, 0, 1) for c in (-1, 0, 1)]
-    peaks, covered = [], set()
+    peaks, covered = [], set[tuple[int, int]]()
     for rank, heading, place in zip(
         order.tolist(), turn[order].tolist(), cells[cell[order]].tolist(), strict=True
     ):

@@ -32,6 +32,10 @@ class Localizer:
         self._last_odometry: Pose | None = None
         self._smooth_frame: Pose | None = None
 
+    @property
+    def has_waiting_scans(self) -> bool:
+        return bool(self._waiting)
+
     def start_at(self, pose: Pose, covariance: Floats) -> None:
         """The robot is about here now, so earlier motion no longer counts."""
         self.filter.start_at(pose, covariance)

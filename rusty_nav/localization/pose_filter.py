@@ -27,7 +27,9 @@ MAP_ERROR = np.diag([0.025, 0.025, 0.008]) ** 2  # which no number of scans aver
 # Evidence, in natural logs. Errors of the map repeat in every scan, so small differences in fit
 # count for nothing, and no one scan counts for much.
 SAME_FIT, EVIDENCE_PER_FIT, MOST_EVIDENCE = 0.02, 40.0, 6.0
-MOST_FROM_MISSES = 3.0  # a view full of unmapped things says little, unless beams pass through walls
+MOST_FROM_MISSES = (
+    3.0  # a view full of unmapped things says little, unless beams pass through walls
+)
 ODOMETRY_FAULT, CARRIED, NEGLIGIBLE = -2.5, -14.0, -17.0
 # The same view seen again is no new evidence. A new one takes this much motion, in m or rad.
 NEW_VIEW, VIEWS_WHEN_STILL = 0.2, 3.0
@@ -108,7 +110,7 @@ class PoseFilter:
         )
 
     def _find_modes(self, scan: Scan) -> tuple[Modes, bool]:
-        """The poses that fit a scan, and whether there were too many to keep. It changes nothing."""
+        """The poses that fit a scan, and whether there were too many. Safe on a thread."""
         peaks = search(self._walls, scan.points, MAX_PEAKS)
         modes = match(self._walls, self._motion.modes_at(peaks, PEAK_COVARIANCE), scan)
         quality = judge(self._walls, modes, scan).quality

@@ -30,7 +30,8 @@ class WallMap:
         extent = np.array(site.grid.shape) * site.grid.resolution
         if extent.prod() > MAX_AREA:
             raise InputError(
-                f'the map covers {extent.prod():,.0f} m², past the limit of {MAX_AREA:,} for localization'
+                f'the map covers {extent.prod():,.0f} m², past the limit of {MAX_AREA:,} '
+                'for localization'
             )
         if not site.free.any():
             raise InputError('the map has no free space')

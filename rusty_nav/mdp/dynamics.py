@@ -109,7 +109,9 @@ class FiniteMDP:
         return [self.transitions[action::count] for action in range(count)]
 
     def actions_in(self, state: Hashable) -> list[Hashable]:
-        return [self.actions[a] for a in np.flatnonzero(self.offered[self.states.index(state)])]
+        return [
+            self.actions[a] for a in np.flatnonzero(self.offered[self.states.index(state)]).tolist()
+        ]
 
     def outcomes(self, state: Hashable, action: Hashable) -> list[Outcome]:
         """p(s′, r | s, a) for one state and action."""

@@ -16,7 +16,7 @@ class Transition(NamedTuple):
 
 
 class Environment:
-    """Samples the dynamics. `start` is a distribution; by default, any state that is not terminal."""
+    """Samples the dynamics. `start` is a distribution; by default, any non-terminal state."""
 
     def __init__(
         self, mdp: FiniteMDP, start: Floats | None = None, seed: int | None = None

@@ -136,7 +136,8 @@ def _first_within(sweeps: Iterator[Sweep], tolerance: float | None, max_sweeps: 
             return sweep
         if sweep.number >= max_sweeps:
             raise NotConvergedError(
-                f'after {sweep.number} sweeps the error bound is {sweep.error_bound:.3g}, not {wanted:g}'
+                f'after {sweep.number} sweeps the error bound is {sweep.error_bound:.3g}, '
+                f'not {wanted:g}'
             )
 
 
@@ -147,7 +148,7 @@ def _error_bound(mdp: FiniteMDP) -> Callable[[Floats, float], float]:
     ending = (mdp.transitions @ mdp.terminal.astype(float)).reshape(mdp.shape)[mdp.offered]
     rewards, may_end = mdp.rewards[mdp.offered], ending > 0
     least_cost = 1.0 if may_end.all() else -rewards[~may_end].max()
-    # A toll on ending shifts all values alike, and makes the moves that may end as dear as the rest.
+    # A toll on ending shifts all values alike, and makes moves that may end as dear as the rest.
     toll = np.max((least_cost + rewards[may_end]) / ending[may_end])
     return lambda values, residual: residual_bound(
         residual, least_cost, abs(toll - values[~mdp.terminal]).max()

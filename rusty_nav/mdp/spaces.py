@@ -38,4 +38,4 @@ class Space:
 
     def sample(self, rng: np.random.Generator) -> Hashable:
         """An element drawn uniformly."""
-        return self._elements[rng.integers(len(self))]
+        return self._elements[int(rng.integers(len(self)))]

@@ -35,7 +35,7 @@ class March:
         self._field, self._tiles, self._progress = field, Tiles(field), progress
         self._near, self._ahead = self._tiles.diamond(1), self._tiles.diamond(LAYERS)
         self._reached = ~field.movers
-        self._total, self._done = max(1, np.count_nonzero(field.movers)), 0
+        self._total, self._done = max(1, int(np.count_nonzero(field.movers))), 0
         self._slow_rounds = 0.0
 
     def spread(self, tolerance_at: Callable[[float], float]) -> None:

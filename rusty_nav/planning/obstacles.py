@@ -46,7 +46,7 @@ class Obstacles:
         self._mark(ends[(index != OFF_GRID) & self._cells.free.take(index)], now, now)
 
     def add_surroundings(self, scan: Scan, pose: Pose, now: float) -> None:
-        """Count all that is close as standing, mapped or not: the gap ahead is tighter than mapped."""
+        """Count all that is close as standing, mapped or not: the gap is tighter than mapped."""
         self._mark(
             pose.to_parent(scan.points[abs(scan.points) < 4 * self._radius]), now - 2 * STAYING, now
         )

@@ -37,7 +37,7 @@ def solve(
     del rooms
     field = ValueField(room, dock, model, actions)
     proof = Proof(
-        field, default_tolerance(np.count_nonzero(room)) if tolerance is None else tolerance
+        field, default_tolerance(int(np.count_nonzero(room))) if tolerance is None else tolerance
     )
     march = March(field, progress)
     march.spread(proof.residual_for)
@@ -106,7 +106,7 @@ class Proof:
     def bound(self, residual: float, arrival: Floats) -> float:
         """It holds for the arrival values, and so for Q and V, which are averages of them."""
         model = self._model
-        residual += self._field.rounding(abs(arrival).max())
+        residual += float(self._field.rounding(abs(arrival).max()))
         if model.discount < 1:
             return contraction_bound(residual, model.discount)
         return residual_bound(residual, self._least_cost, abs(model.dock_reward - arrival).max())

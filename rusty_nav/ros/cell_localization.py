@@ -1,4 +1,4 @@
-"""The localization node's grid level. It joins each step with the encoders and scan of its stamp."""
+"""The localization node's grid level. It joins each step with its encoders and scan."""
 
 import math
 from typing import Any
@@ -80,7 +80,8 @@ class CellLocalization:
     def _on_scan(self, message: Any) -> None:
         if self._tracker and len(message.ranges) != len(self._tracker.filter.sensor.angles):
             raise InputError(
-                f'it has {len(message.ranges)} beams, but the sensor has {len(self._tracker.filter.sensor.angles)}'
+                f'it has {len(message.ranges)} beams, but the sensor has '
+                f'{len(self._tracker.filter.sensor.angles)}'
             )
         self._scan = stamp_of(message), np.array(message.ranges, float)
         self._advance()

@@ -1,4 +1,4 @@
-"""Publishing `cmd_vel` in the type that the base takes, which differs even within a distribution."""
+"""Publishing `cmd_vel` in the type that the base takes, which differs from base to base."""
 
 import time
 from typing import Any

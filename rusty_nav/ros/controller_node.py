@@ -17,7 +17,7 @@ STATUS_PERIOD = 0.5  # s, when nothing changes
 class ControllerNode(RustyNode):
     def __init__(self, **options: Any) -> None:
         super().__init__('controller', **options)
-        self._status_out = self.create_publisher(String, 'status', LATCHED)
+        self._status_out = self.advertise(String, 'status', LATCHED)
         self.status, self._said = Status('idle', 'starting', None), -math.inf
         self._level = (GridControl if self.stack.level == 'grid' else VelocityControl)(
             self, self._say

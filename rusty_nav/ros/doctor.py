@@ -1,4 +1,4 @@
-"""Listening to a live robot, and naming what would stop the stack from working. It commands nothing."""
+"""Listening to a live robot, and naming what would stop the stack. It commands nothing."""
 
 import statistics
 import time
@@ -84,7 +84,10 @@ class DoctorNode(RustyNode):
                 later - earlier
                 for earlier, later in zip(arrivals, [*arrivals[1:], time.monotonic()], strict=True)
             )
-            text = f'{(len(arrivals) - 1) / (arrivals[-1] - arrivals[0]):.1f} Hz, with gaps of up to {longest:.2f} s'
+            text = (
+                f'{(len(arrivals) - 1) / (arrivals[-1] - arrivals[0]):.1f} Hz, with gaps of '
+                f'up to {longest:.2f} s'
+            )
             limit = STALE_AFTER['scans']
             return Finding(
                 topic,
@@ -96,7 +99,8 @@ class DoctorNode(RustyNode):
             return Finding(
                 topic,
                 complaint,
-                'publish the missing static transform, set base_frame or odom_frame, or mend the driver',
+                'publish the missing static transform, set base_frame or odom_frame, or '
+                'mend the driver',
             )
         if others := {info.topic_type for info in self.get_publishers_info_by_topic(name)}:
             return Finding(

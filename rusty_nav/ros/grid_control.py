@@ -26,7 +26,8 @@ class GridControl:
         self._node, self._say, self._name = node, say, Acting.pick(node.values).policy
         if self._name == 'oracle':
             raise InputError(
-                'the oracle needs the true state, which no node has; use it with `rusty-nav evaluate`'
+                'the oracle needs the true state, which no node has; use it with '
+                '`rusty-nav evaluate`'
             )
         self._goal: Goal | None = None
         self._step: Step | None = None
@@ -34,7 +35,7 @@ class GridControl:
         self._planned: tuple[Plan, PolicyLabel] | None = None
         self._policy: BeliefPolicy | None = None
         self._vectors: Any = None
-        self._action_out = node.create_publisher(String, 'action', RELIABLE)
+        self._action_out = node.advertise(String, 'action', RELIABLE)
         PolicyInput(node, self._on_goal, self._on_plan)
         node.listen(PointCloud2, 'policy_vectors', self._on_vectors, LATCHED)
         node.listen(PointCloud2, 'belief', self._on_belief, LATCHED)

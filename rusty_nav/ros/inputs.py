@@ -11,6 +11,7 @@ from sensor_msgs.msg import JointState, LaserScan
 from rusty_nav.errors import InputError
 from rusty_nav.parameters import Wheels
 from rusty_nav.ros import messages, tf
+from rusty_nav.ros.mailbox import Mailbox
 from rusty_nav.ros.node import LATCHED, NEWEST, RELIABLE, SENSOR, RustyNode
 from rusty_nav.world.occupancy import OccupancyMap
 from rusty_nav.world.odometry import Odometry, WheelOdometry
@@ -45,19 +46,25 @@ class MapInput:
         topic = self._node.resolve_topic_name(self._topic)
         for publisher in self._node.get_publishers_info_by_topic(topic):
             if publisher.qos_profile.durability != DurabilityPolicy.TRANSIENT_LOCAL:
-                return f'waiting for the map: {publisher.node_name} does not latch {topic}; make it transient local, or publish again'
+                return (
+                    f'waiting for the map: {publisher.node_name} does not latch {topic}; make '
+                    'it transient local, or publish again'
+                )
         return f'waiting for the map on {topic}'
 
 
 def listen_to_scans(
-    node: RustyNode, frames: tf.StaticFrames, handler: Callable[[Scan], None]
+    node: RustyNode,
+    frames: tf.StaticFrames,
+    handler: Callable[[Scan], None],
+    mailbox: Mailbox | None = None,
 ) -> None:
     def convert(message: Any) -> None:
         handler(
             Scan.from_message(message, stamp_of(message), frames.lidar(message.header.frame_id))
         )
 
-    node.listen(LaserScan, 'scan', convert, NEWEST)
+    node.listen(LaserScan, 'scan', convert, SENSOR if mailbox else NEWEST, mailbox)
 
 
 class OdometryInput:
@@ -72,6 +79,7 @@ class OdometryInput:
         frames: tf.StaticFrames,
         odometry: Odometry,
         on_reading: Callable[[], None],
+        mailbox: Mailbox | None = None,
         *,
         use_tf: bool = False,
     ) -> None:
@@ -87,11 +95,11 @@ class OdometryInput:
             node.stack.odom_frame,
         )
         self._subscriptions = [
-            node.listen(JointState, 'joint_states', self._on_joints, SENSOR),
-            node.listen(OdometryMessage, 'odom', self._on_odometry, SENSOR),
+            node.listen(JointState, 'joint_states', self._on_joints, SENSOR, mailbox),
+            node.listen(OdometryMessage, 'odom', self._on_odometry, SENSOR, mailbox),
         ]
         if use_tf:
-            tf.listen(node, self._on_transform)
+            tf.listen(node, self._on_transform, mailbox)
 
     def _on_joints(self, message: Any) -> None:
         angles = self._wheels.angles_in(message.name, message.position)
@@ -101,7 +109,8 @@ class OdometryInput:
     def _on_odometry(self, message: Any) -> None:
         if not same_frame(message.header.frame_id, self._node.stack.odom_frame):
             raise InputError(
-                f'its frame is {message.header.frame_id!r}, but odom_frame is {self._node.stack.odom_frame!r}'
+                f'its frame is {message.header.frame_id!r}, but odom_frame is '
+                f'{self._node.stack.odom_frame!r}'
             )
         self._add_link(TOPIC, message, pose_of(message.pose.pose))
 
@@ -126,7 +135,7 @@ class OdometryInput:
     def _add(self, source: int, stamp: float, pose: Pose) -> None:
         if source > self._source:
             for lesser in self._subscriptions[self._source : source]:
-                self._node.destroy_subscription(lesser)  # each message costs a wake-up
+                self._node.destroy_subscription(lesser)  # each message costs time
             self._source = source
             self._odometry.change_source()
         if self._odometry.add(stamp, pose):

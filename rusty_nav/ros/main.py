@@ -22,7 +22,8 @@ def load(module: str) -> ModuleType:
         return importlib.import_module(f'rusty_nav.ros.{module}')
     except ModuleNotFoundError as error:
         raise InputError(
-            f"{error.name} is not installed: source a ROS 2 installation that has it, or pip install '.[all]'"
+            f'{error.name} is not installed: source a ROS 2 installation that has it, or '
+            "pip install '.[all]'"
         ) from None
 
 

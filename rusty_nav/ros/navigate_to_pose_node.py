@@ -41,8 +41,8 @@ class NavigateToPoseNode(RustyNode):
         super().__init__('navigate_to_pose', **options)
         self._request: Request | None = None
         self._feedback, self._heard, self._stamp = NavigateToPose.Feedback(), self.now(), 0.0
-        self._goal_out = self.create_publisher(PoseStamped, 'goal_pose', RELIABLE)
-        self._cancel_out = self.create_publisher(Empty, 'cancel_goal', RELIABLE)
+        self._goal_out = self.advertise(PoseStamped, 'goal_pose', RELIABLE)
+        self._cancel_out = self.advertise(Empty, 'cancel_goal', RELIABLE)
         self.listen(String, 'goal', self._on_planner_state, NEWEST)
         self.listen(PoseWithCovarianceStamped, 'pose', self._on_pose, LATCHED)
         self.listen(Path, 'plan', self._on_route, NEWEST)

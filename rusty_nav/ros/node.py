@@ -8,18 +8,21 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
+from rclpy.publisher import PublisherEventCallbacks
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import SubscriptionEventCallbacks
 
 from rusty_nav.errors import InputError, printable
 from rusty_nav.parameters import NODE_GROUPS, Stack
 from rusty_nav.ros.declaring import declare
+from rusty_nav.ros.mailbox import Mailbox
 from rusty_nav.world.transforms import same_frame
 
 RELIABLE = QoSProfile(depth=10)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 # Best effort matches any publisher, and over a poor link a lost message holds up no later one.
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-SENSOR = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
+SENSOR = QoSProfile(depth=50, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 OK, WARN = DiagnosticStatus.OK, DiagnosticStatus.WARN
 COMPLAINT_LASTS = 3.0  # s
@@ -33,14 +36,14 @@ class RustyNode(Node):
         self.values = declare(self, NODE_GROUPS[name])
         self.stack = Stack.pick(self.values)
         self.finished = False
-        self._simulated_time = bool(self.get_parameter('use_sim_time').value)
+        self.on_simulated_time = bool(self.get_parameter('use_sim_time').value)
         self._steady_clock, self._worker = (
             Clock(clock_type=ClockType.STEADY_TIME),
             ThreadPoolExecutor(1),
         )
         self._state, self._logged = (OK, 'starting'), dict[str, float]()
         self._complaints: dict[str, tuple[float, str]] = {}
-        self._diagnostics = self.create_publisher(DiagnosticArray, '/diagnostics', RELIABLE)
+        self._diagnostics = self.advertise(DiagnosticArray, '/diagnostics', RELIABLE)
         self.every(1.0, self._publish_diagnostics)
 
     def close(self) -> None:
@@ -49,7 +52,7 @@ class RustyNode(Node):
 
     def now(self) -> float:
         """Seconds for measuring ages. Unlike the system's time, it never jumps."""
-        return self.ros_time() if self._simulated_time else time.monotonic()
+        return self.ros_time() if self.on_simulated_time else time.monotonic()
 
     def ros_time(self) -> float:
         return float(self.get_clock().now().nanoseconds * 1e-9)
@@ -60,8 +63,19 @@ class RustyNode(Node):
     def submit(self, work: Callable[[], Any]) -> Future[Any]:
         return self._worker.submit(work)
 
+    def advertise(self, kind: type, topic: str, qos: QoSProfile) -> Any:
+        """A publisher without event handlers, which rclpy would poll each time that it wakes."""
+        return self.create_publisher(
+            kind, topic, qos, event_callbacks=PublisherEventCallbacks(use_default_callbacks=False)
+        )
+
     def listen(
-        self, kind: type, topic: str, handler: Callable[[Any], None], qos: QoSProfile
+        self,
+        kind: type,
+        topic: str,
+        handler: Callable[[Any], None],
+        qos: QoSProfile,
+        mailbox: Mailbox | None = None,
     ) -> Any:
         """Subscribe. A message that the handler refuses is dropped, and the reason reported."""
 
@@ -71,14 +85,19 @@ class RustyNode(Node):
             except InputError as error:
                 self.complain(topic, f'dropped a message on {topic}: {error}')
 
-        return self.create_subscription(kind, topic, guarded, qos)
+        events = SubscriptionEventCallbacks(
+            use_default_callbacks=qos.reliability == ReliabilityPolicy.RELIABLE
+        )
+        return self.create_subscription(
+            kind, topic, guarded, qos, callback_group=mailbox, event_callbacks=events
+        )
 
     def check_map_frame(self, frame: str) -> None:
         if not same_frame(frame, self.stack.map_frame):
             raise InputError(f'its frame is {frame!r}, not {self.stack.map_frame!r}')
 
     def complain(self, subject: str, text: str) -> None:
-        """Report a fault. It shows in the diagnostics until a few seconds after it last happened."""
+        """Report a fault. It stays in the diagnostics for a few seconds after it happens."""
         is_new = self.complaint(subject) is None
         self._complaints[subject] = time.monotonic(), printable(text[:MAX_TEXT])
         if is_new:

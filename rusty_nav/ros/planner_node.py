@@ -23,6 +23,7 @@ from rusty_nav.planning.plan import Plan
 from rusty_nav.planning.planner import Planner, Solved
 from rusty_nav.ros import clouds, displays, messages, records, tf
 from rusty_nav.ros.inputs import MapInput, listen_to_scans
+from rusty_nav.ros.mailbox import Mailbox
 from rusty_nav.ros.node import LATCHED, NEWEST, RELIABLE, RustyNode
 from rusty_nav.ros.records import PlannerState, PolicyLabel, Status
 from rusty_nav.world.cells import make_cells
@@ -50,14 +51,15 @@ class PlannerNode(RustyNode):
         self._position: complex | None = None
         self._warning: str | None = None
         self._scans: deque[Scan] = deque(maxlen=4)
-        self._announced, self._heard_controller, self._arrows_drawn = -math.inf, math.inf, False
+        self._heard_controller, self._arrows_drawn = math.inf, False
 
+        self._mailbox = Mailbox(self, lambda: self.on_simulated_time)  # which may outrun the timer
         self._solved_signal = self.create_guard_condition(self._advance)
-        self._goal_out = self.create_publisher(String, 'goal', LATCHED)
-        self._policy_out = self.create_publisher(PointCloud2, 'policy', LATCHED)
-        self._vectors_out = self.create_publisher(PointCloud2, 'policy_vectors', LATCHED)
-        self._arrows_out = self.create_publisher(Marker, 'policy_arrows', LATCHED)
-        self._route_out = self.create_publisher(Path, 'plan', RELIABLE)
+        self._goal_out = self.advertise(String, 'goal', LATCHED)
+        self._policy_out = self.advertise(PointCloud2, 'policy', LATCHED)
+        self._vectors_out = self.advertise(PointCloud2, 'policy_vectors', LATCHED)
+        self._arrows_out = self.advertise(Marker, 'policy_arrows', LATCHED)
+        self._route_out = self.advertise(Path, 'plan', RELIABLE)
         self._map_input = (
             None
             if files.map
@@ -66,13 +68,13 @@ class PlannerNode(RustyNode):
         if files.map:
             self._serve_map(site or load_map(files.map))
         if self.stack.level == 'velocity':
-            listen_to_scans(self, tf.StaticFrames(self), self._scans.append)
+            listen_to_scans(self, tf.StaticFrames(self), self._scans.append, self._mailbox)
             if not files.keepout:
                 MapInput(self, 'keepout_filter_mask', lambda mask: self._set_maps(self._site, mask))
         self.listen(PoseStamped, 'goal_pose', self._on_goal_pose, RELIABLE)
         self.listen(Empty, 'cancel_goal', lambda _: self._end_goal(CANCELLED), RELIABLE)
-        self.listen(String, 'status', self._on_status, NEWEST)
-        self.listen(PointCloud2, 'belief', self._on_belief, NEWEST)
+        self.listen(String, 'status', self._on_status, NEWEST, self._mailbox)
+        self.listen(PointCloud2, 'belief', self._on_belief, NEWEST, self._mailbox)
         self.every(HEARTBEAT, self._beat)
         self.every(1.0, self._draw)
 
@@ -86,7 +88,7 @@ class PlannerNode(RustyNode):
         message = messages.occupancy_grid(
             messages.header(self.ros_time(), self.stack.map_frame), site
         )
-        self.create_publisher(OccupancyGrid, 'map', LATCHED).publish(message)
+        self.advertise(OccupancyGrid, 'map', LATCHED).publish(message)
 
     def _set_maps(self, site: OccupancyMap | None, keepout: OccupancyMap | None) -> None:
         if site is not None:
@@ -110,6 +112,7 @@ class PlannerNode(RustyNode):
 
     def _on_goal_pose(self, message: Any) -> None:
         self.check_map_frame(message.header.frame_id)
+        self._mailbox.read()  # the controller may have ended the present goal
         asked, present = Goal(pose_of(message.pose), stamp_of(message)), self._goal
         if (
             present
@@ -159,10 +162,11 @@ class PlannerNode(RustyNode):
         for scan in self._scans:
             if records.same_stamp(scan.stamp, belief.stamp):
                 self._planner.observe(scan, belief, now)
-        if abs(now - self._announced) > HEARTBEAT:  # a simulation can outrun the timer
+        if self.on_simulated_time:
             self._advance()
 
     def _beat(self) -> None:
+        self._mailbox.read()
         if self.now() - self._heard_controller > ABANDONED_AFTER:
             self._heard_controller = math.inf
             self._end_goal(FAILED, f'the controller was silent for {ABANDONED_AFTER:g} s')
@@ -178,7 +182,6 @@ class PlannerNode(RustyNode):
             if solved := self._planner.poll():
                 self._publish_policy(solved)
             self._report_goal(self._planner)
-        self._announced = self.now()
         self._goal_out.publish(records.write(PlannerState(self._goal, self._label)))
 
     def _report_goal(self, planner: Planner) -> None:

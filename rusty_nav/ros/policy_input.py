@@ -10,6 +10,7 @@ from rusty_nav.errors import InputError
 from rusty_nav.planning.goals import Goal
 from rusty_nav.planning.plan import Plan
 from rusty_nav.ros import clouds, records
+from rusty_nav.ros.mailbox import Mailbox
 from rusty_nav.ros.node import LATCHED, NEWEST, RustyNode
 from rusty_nav.ros.records import PlannerState, PolicyLabel
 from rusty_nav.world.cells import MAX_CELLS
@@ -23,11 +24,12 @@ class PolicyInput:
         node: RustyNode,
         on_goal: Callable[[Goal | None], None],
         on_plan: Callable[[Plan, PolicyLabel], None],
+        mailbox: Mailbox | None = None,
     ) -> None:
         self._node, self._on_goal, self._on_plan = node, on_goal, on_plan
         self._label: PolicyLabel | None = None
         self._cloud: Any = None
-        node.listen(String, 'goal', self._on_state, NEWEST)
+        node.listen(String, 'goal', self._on_state, NEWEST, mailbox)
         node.listen(PointCloud2, 'policy', self._on_cloud, LATCHED)
 
     def _on_state(self, message: Any) -> None:

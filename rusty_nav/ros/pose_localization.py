@@ -10,6 +10,7 @@ from rusty_nav.parameters import Localizing, Model
 from rusty_nav.ros import tf
 from rusty_nav.ros.belief_output import BeliefOutput
 from rusty_nav.ros.inputs import OdometryInput, listen_to_scans
+from rusty_nav.ros.mailbox import Mailbox
 from rusty_nav.ros.node import RustyNode
 from rusty_nav.world.grid import Grid
 from rusty_nav.world.occupancy import OccupancyMap
@@ -26,9 +27,12 @@ class PoseLocalization:
         self._localizer: Localizer | None = None
         self._heard = {'scan': -math.inf, 'odom': -math.inf}
         self._skew: str | None = None
+        self._mailbox = Mailbox(
+            node, lambda: self._localizer is not None and self._localizer.has_waiting_scans
+        )
         frames = tf.StaticFrames(node)
         self._odometry_input = OdometryInput(
-            node, frames, self._odometry, self._on_odometry, use_tf=True
+            node, frames, self._odometry, self._on_odometry, self._mailbox, use_tf=True
         )
         listen_to_scans(node, frames, self._on_scan)
 
@@ -42,6 +46,7 @@ class PoseLocalization:
         self._display_grid = Grid(rows, columns, COARSE, walls.frame)
 
     def start_at(self, pose: Pose, covariance: Floats) -> None:
+        self._mailbox.read()
         if self._localizer:
             self._localizer.start_at(pose, covariance)
 
@@ -54,6 +59,7 @@ class PoseLocalization:
             self._localizer.filter.look_again()
 
     def missing_input(self) -> str | None:
+        self._mailbox.read()
         for topic, heard in self._heard.items():
             if not abs(self._node.now() - heard) < SILENCE:
                 return f'waiting for {self._node.resolve_topic_name(topic)}'
@@ -64,6 +70,7 @@ class PoseLocalization:
         self._update()
 
     def _on_scan(self, scan: Scan) -> None:
+        self._mailbox.read()
         self._heard['scan'] = self._node.now()
         if self._localizer and self._odometry:
             self._skew = describe_skew(scan.stamp - self._odometry.stamp)

@@ -73,8 +73,9 @@ def write(record: Any) -> String:
 
 
 def _plain(value: Any) -> Any:
-    if dataclasses.is_dataclass(value) or isinstance(value, tuple):
-        return {name: _plain(getattr(value, name)) for name in _field_types(type(value))}
+    kind: Any = type(value)
+    if dataclasses.is_dataclass(kind) or isinstance(value, tuple):
+        return {name: _plain(getattr(value, name)) for name in _field_types(kind)}
     return value
 
 
@@ -86,7 +87,7 @@ def read(kind: type[Record], message: Any) -> Record:
 
 
 @cache
-def _field_types(kind: type) -> dict[str, Any]:
+def _field_types(kind: Any) -> dict[str, Any]:
     return typing.get_type_hints(kind)
 
 

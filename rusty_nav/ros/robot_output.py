@@ -22,16 +22,14 @@ class RobotOutput:
     def __init__(self, node: RustyNode) -> None:
         self._stack, wheels = node.stack, Wheels.pick(node.values)
         self._joints = [f'{side}_wheel_joint' for side in (wheels.left_joint, wheels.right_joint)]
-        self._odometry_out = node.create_publisher(Odometry, 'odom', RELIABLE)
-        self._joints_out = node.create_publisher(JointState, 'joint_states', RELIABLE)
-        self._scan_out = node.create_publisher(LaserScan, 'scan', RELIABLE)
-        self._truth_out = node.create_publisher(PoseStamped, 'ground_truth', RELIABLE)
-        self._step_out = node.create_publisher(String, 'episode', LATCHED)
-        self._goal_out = node.create_publisher(PoseStamped, 'goal_pose', RELIABLE)
+        self._odometry_out = node.advertise(Odometry, 'odom', RELIABLE)
+        self._joints_out = node.advertise(JointState, 'joint_states', RELIABLE)
+        self._scan_out = node.advertise(LaserScan, 'scan', RELIABLE)
+        self._truth_out = node.advertise(PoseStamped, 'ground_truth', RELIABLE)
+        self._step_out = node.advertise(String, 'episode', LATCHED)
+        self._goal_out = node.advertise(PoseStamped, 'goal_pose', RELIABLE)
         self._clock_out = (
-            node.create_publisher(Clock, '/clock', RELIABLE)
-            if Episodes.pick(node.values).fast
-            else None
+            node.advertise(Clock, '/clock', RELIABLE) if Episodes.pick(node.values).fast else None
         )
         self._broadcast = tf.broadcaster(node)
         mount = messages.transform(messages.header(0, self._stack.base_frame), LIDAR_FRAME, Pose())

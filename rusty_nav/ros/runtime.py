@@ -61,7 +61,8 @@ class Runtime:
 
     def spin(self, meanwhile: Callable[[], None] = lambda: None) -> None:
         while not self.interrupted and not any(node.finished for node in self._nodes):
-            self._executor.spin_once(timeout_sec=0.2)
+            # Each node has a timer that ends the wait. A time-out would cost a new one each turn.
+            self._executor.spin_once()
             meanwhile()
 
 

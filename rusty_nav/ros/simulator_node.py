@@ -49,7 +49,8 @@ class SimulatorNode(RustyNode):
             return
         if len(other) == len(self.run) and other < self.run and not self.scores:
             raise InputError(
-                f'a simulation already runs in {self.get_namespace()}; give this one another namespace or ROS_DOMAIN_ID'
+                f'a simulation already runs in {self.get_namespace()}; give this one '
+                'another namespace or ROS_DOMAIN_ID'
             )
 
     def _on_score(self, score: Score) -> None:

@@ -7,6 +7,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from rusty_nav.arrays import Floats
 from rusty_nav.parameters import LidarMount
+from rusty_nav.ros.mailbox import Mailbox
 from rusty_nav.ros.node import LATCHED, RELIABLE, SENSOR, RustyNode
 from rusty_nav.world.poses import Pose
 from rusty_nav.world.transforms import IDENTITY, FrameTree, mount_matrix
@@ -27,20 +28,30 @@ def broadcaster(node: RustyNode, *, static: bool = False) -> Callable[[Any], Non
     """A function that publishes a TransformStamped."""
     if not AVAILABLE:
         return lambda transform: None
-    publisher = node.create_publisher(
+    publisher = node.advertise(
         TFMessage, *(('/tf_static', LATCHED) if static else ('/tf', RELIABLE))
     )
     return lambda transform: publisher.publish(TFMessage(transforms=[transform]))
 
 
-def listen(node: RustyNode, handler: Callable[[Any], None], *, static: bool = False) -> None:
+def listen(
+    node: RustyNode,
+    handler: Callable[[Any], None],
+    mailbox: Mailbox | None = None,
+    *,
+    static: bool = False,
+) -> None:
     def each(message: Any) -> None:
         for transform in message.transforms:
             handler(transform)
 
     if AVAILABLE:
         node.listen(
-            TFMessage, '/tf_static' if static else '/tf', each, ALL_STATIC if static else SENSOR
+            TFMessage,
+            '/tf_static' if static else '/tf',
+            each,
+            ALL_STATIC if static else SENSOR,
+            mailbox,
         )
 
 

@@ -12,10 +12,10 @@ from std_msgs.msg import Empty
 from rusty_nav.control.controller import IDLE, Command, Controller
 from rusty_nav.errors import InputError
 from rusty_nav.parameters import Driving, Limits, Model
-from rusty_nav.planning.goals import Goal
 from rusty_nav.ros import clouds, tf
 from rusty_nav.ros.cmd_vel import CmdVelOutput
 from rusty_nav.ros.inputs import OdometryInput, listen_to_scans
+from rusty_nav.ros.mailbox import Mailbox
 from rusty_nav.ros.node import NEWEST, RELIABLE, RustyNode
 from rusty_nav.ros.policy_input import PolicyInput
 from rusty_nav.ros.records import Status
@@ -32,17 +32,23 @@ class VelocityControl:
             Model.pick(node.values), self._limits, Driving.pick(node.values)
         )
         self._output, self._last_busy = CmdVelOutput(node), -math.inf
+        self._mailbox = mailbox = Mailbox(node)
         frames = tf.StaticFrames(node)
         listen_to_scans(node, frames, self._on_scan)
         OdometryInput(
-            node, frames, controller.odometry, lambda: controller.hear_odometry(node.now())
+            node, frames, controller.odometry, lambda: controller.hear_odometry(node.now()), mailbox
         )
-        PolicyInput(node, self._on_goal, lambda plan, label: controller.set_plan(plan, label.goal))
-        node.listen(PointCloud2, 'belief', self._on_belief, NEWEST)
+        PolicyInput(
+            node,
+            lambda goal: controller.hear_planner(goal, node.now()),
+            lambda plan, label: controller.set_plan(plan, label.goal),
+            mailbox,
+        )
+        node.listen(PointCloud2, 'belief', self._on_belief, NEWEST, mailbox)
         node.listen(Empty, 'cancel_goal', self._on_cancel, RELIABLE)
         node.add_on_set_parameters_callback(self._on_parameters)
         node.every(WATCH_PERIOD, self._watch)
-        node.every(0.5, self._output.match_subscriber)
+        node.every(1.0, self._output.match_subscriber)
 
     def close(self) -> None:
         if self._is_commanding():
@@ -57,13 +63,8 @@ class VelocityControl:
         self._controller.set_limits(self._limits)
         return SetParametersResult(successful=True)
 
-    def _on_goal(self, goal: Goal | None) -> None:
-        before = self._controller.goal
-        self._controller.hear_planner(goal, self._node.now())
-        if self._controller.goal != before:
-            self._watch()
-
     def _on_cancel(self, _message: Any) -> None:
+        self._mailbox.read()
         self._controller.cancel()
         self._watch()
 
@@ -72,10 +73,12 @@ class VelocityControl:
         self._controller.set_belief(clouds.read_belief(message), self._node.now())
 
     def _on_scan(self, scan: Scan) -> None:
+        self._mailbox.read()
         if self._controller.add_scan(scan, self._node.now()):
             self._carry_out(self._controller.command(self._node.now()))
 
     def _watch(self) -> None:
+        self._mailbox.read()
         if command := self._controller.halt(self._node.now()):
             self._carry_out(command)
 

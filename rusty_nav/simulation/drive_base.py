@@ -89,7 +89,10 @@ class DriveBase:
                 direction = draw_directions(
                     self._floor_slip, np.array(EAST), np.array(self._rng.random())
                 )
-                self._slide, self._stretch_left = HEADINGS[direction], self._model.slip_length
+                self._slide, self._stretch_left = (
+                    complex(HEADINGS[direction]),
+                    self._model.slip_length,
+                )
             part = min(remaining, self._stretch_left)
             shift, remaining, self._stretch_left = (
                 shift + part * self._slide,

@@ -1,4 +1,4 @@
-"""Simulated wheel encoders. They report the commanded motion with drift, and see no slip or bump."""
+"""Simulated wheel encoders. They drift, and see neither slip nor bumps."""
 
 import numpy as np
 

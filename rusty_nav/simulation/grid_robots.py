@@ -16,7 +16,7 @@ from rusty_nav.world.slip import draw_directions
 
 
 class GridRobots:
-    """Each robot's luck depends only on the seed, so that policies can be compared on equal terms."""
+    """Each robot's luck depends only on the seed, so policies compare on equal terms."""
 
     def __init__(
         self,

@@ -37,7 +37,7 @@ class GymEnvironment(gymnasium.Env[int, int]):
         return len(self._pomdp.observations) if self._pomdp else self._state, self._info()
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
-        """An action that is not on offer changes nothing and earns nothing, as Gymnasium has all on offer."""
+        """Gymnasium allows any action, so one that is not on offer does and earns nothing."""
         reward = 0.0
         if self._mdp.offered[self._state, action]:
             state, reward, _ = self._environment.step(self._mdp.actions[int(action)])

@@ -70,7 +70,7 @@ class VelocityWorld:
         )
 
     def begin(self, number: int) -> Episode:
-        """Put the robot at the start of an episode, which depends only on the seed and its number."""
+        """Put the robot at the start of an episode, set by the seed and its number alone."""
         rng, tasks = np.random.default_rng([self._seed, number]), self.tasks
         dock = tasks.draw_dock(rng)
         start = (

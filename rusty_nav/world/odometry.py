@@ -97,11 +97,14 @@ def _is_restart(reported: Pose, motion: Pose, elapsed: float) -> bool:
 
 
 def describe_skew(skew: float) -> str | None:
-    """What is wrong, if scans are stamped this many seconds after the odometry that they come with."""
+    """What is wrong, if scans are stamped this long after the odometry that comes with them."""
     if abs(skew) <= MAX_SKEW:
         return None
     side = 'ahead of' if skew > 0 else 'behind'
-    return f"the lidar's clock is {abs(skew):.1f} s {side} the base's; synchronize them, with chrony for example"
+    return (
+        f"the lidar's clock is {abs(skew):.1f} s {side} the base's; synchronize them, with "
+        'chrony for example'
+    )
 
 
 class WheelOdometry:

@@ -135,7 +135,10 @@ def test_bad_input_gets_one_message(arguments, named):
 
 
 def test_help_loads_no_numerical_library():
-    script = "import sys; from rusty_nav.cli.main import main; main(['solve', '--help']); print('numpy' in sys.modules)"
+    script = (
+        "import sys; from rusty_nav.cli.main import main; main(['solve', '--help']); "
+        "print('numpy' in sys.modules)"
+    )
     printed = subprocess.run(
         [sys.executable, '-c', script], capture_output=True, text=True, check=True
     ).stdout

@@ -10,7 +10,8 @@ pytest.importorskip('rclpy')
 
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid, Path
-from sensor_msgs.msg import LaserScan, PointCloud2
+from rcl_interfaces.srv import DescribeParameters, GetParameters
+from sensor_msgs.msg import JointState, LaserScan, PointCloud2
 from std_msgs.msg import String
 from support.bayes import CELLS, dense_update
 from support.network import COMMAND
@@ -71,8 +72,6 @@ def test_the_published_belief_is_the_bayes_formula_though_messages_are_lost_late
 
         return network.collect(kind, topic, convert=mangle)
 
-    from sensor_msgs.msg import JointState
-
     scans, steps, _ = (
         relay(LaserScan, 'scan'),
         relay(String, 'episode'),
@@ -81,7 +80,11 @@ def test_the_published_belief_is_the_bayes_formula_though_messages_are_lost_late
     beliefs = network.collect(PointCloud2, 'belief')
     network.start(
         'localization',
-        *'-r scan:=bad/scan -r episode:=bad/episode -r joint_states:=bad/joint_states -r odom:=none'.split(),
+        *(
+            part
+            for topic in ('scan', 'episode', 'joint_states', 'odom')
+            for part in ('-r', f'{topic}:=bad/{topic}')
+        ),
         **GRID,
     )
     network.start('simulator', fast=True, **GRID)
@@ -91,7 +94,7 @@ def test_the_published_belief_is_the_bayes_formula_though_messages_are_lost_late
     for number, action in enumerate([2, 1, 1, 2, 3, 0, 1, 2], 1):
         stamp = stamp_of(beliefs[-1])
         answer = String(data=json.dumps({'stamp': stamp, 'action': 'NESW'[action]}))
-        network.repeat('action', answer, lambda: stamp_of(beliefs[-1]) > stamp)  # noqa: B023
+        network.repeat('action', answer, lambda: stamp_of(beliefs[-1]) > stamp)
         scan = next(scan for scan in scans if scan.header.stamp == beliefs[-1].header.stamp)
         expected = dense_update(expected, action, np.roll(scan.ranges, 3 * (1 - action)))
         assert field(beliefs[-1], 'probability') == pytest.approx(expected, abs=1e-6)
@@ -158,7 +161,7 @@ def test_a_run_shows_itself_takes_goals_and_poses_and_outlives_each_node(network
         nodes[name].stop(signal.SIGKILL)
         network.start(name, **GRID)
         episode = steps[-1]['episode'] + 3
-        network.until(lambda: steps[-1]['episode'] > episode)  # noqa: B023
+        network.until(lambda: steps[-1]['episode'] > episode)
     assert steps[-1]['dock'] == 8 * 12 + 5
     network.repeat(
         'goal_pose',
@@ -232,11 +235,12 @@ def test_a_bad_parameter_gets_one_message(network, executable, parameters, named
 
 
 def test_a_parameter_file_as_people_save_it(network, tmp_path):
-    from rcl_interfaces.srv import DescribeParameters, GetParameters
-
     path = tmp_path / 'mes paramètres.yml'
     path.write_bytes(
-        '\ufeff/**:  \r\n  ros__parameters:\r\n    slip: 5e-2\r\n    discount: 1\r\n    level: Grid\r\n    colour: red\r\n'.encode()
+        (
+            '\ufeff/**:  \r\n  ros__parameters:\r\n    slip: 5e-2\r\n    discount: 1\r\n    '
+            'level: Grid\r\n    colour: red\r\n'
+        ).encode()
     )
     planner = network.start('planner', '--params-file', path)
     slip, discount, level = network.call(

@@ -62,7 +62,7 @@ def test_it_stops_for_each_fault_says_why_and_carries_on(network, start_stack):
         setattr(robot, name, value)
         network.until(
             lambda: reason in robot.status['reason'] and any(reason in text for text in diagnostics)
-        )  # noqa: B023
+        )
         robot.wait_for_zero()
         network.until(lambda: not robot.moving)
         setattr(robot, name, healthy)

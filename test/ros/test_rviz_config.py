@@ -30,7 +30,7 @@ def test_every_display_and_tool_fits_a_live_topic(network):
             if entry in config['Tools']
             else network.node.get_publishers_info_by_topic
         )
-        ours, *_ = network.until(lambda: find(f'/{topic["Value"]}'))  # noqa: B023
+        ours, *_ = network.until(lambda: find(f'/{topic["Value"]}'))
         assert ours.topic_type.endswith(f'/{MESSAGE_OF.get(kind, kind)}')
         assert (topic['Durability Policy'] == 'Transient Local') == (
             ours.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL

@@ -7,10 +7,11 @@ import pytest
 
 pytest.importorskip('launch_testing', reason='launch_testing comes with a ROS 2 installation')
 
-import launch
 import launch_testing
 from ament_index_python import get_package_share_directory
 from support.network import claim_domain
+
+import launch
 
 
 @pytest.mark.launch_test

@@ -16,7 +16,10 @@ from rusty_nav.world.layouts import parse_layout
 from rusty_nav.world.map_files import load_map
 from rusty_nav.world.poses import Pose, wrap
 
-INTERIOR_DOCK = '............\n.####..####.\n............\n.####..####.\n...D........\n.####..####.\n............\n.##......##.\nS...........'
+INTERIOR_DOCK = (
+    '............\n.####..####.\n............\n.####..####.\n...D........\n.####..####.\n'
+    '............\n.##......##.\nS...........'
+)
 
 
 def scores(policy, episodes, site=None, sensing=Sensing(), budget=1.0, **options):

@@ -1,4 +1,4 @@
-"""The Bayes filter on the reference warehouse, written out plainly and sharing no code with ours."""
+"""The Bayes filter on the reference warehouse, written plainly, sharing no code with ours."""
 
 import cmath
 import functools

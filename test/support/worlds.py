@@ -59,7 +59,8 @@ def save_map(site, path):
     grey = np.select([site.pixels == 0, site.pixels == 100], [254, 0], 205).astype(np.uint8)
     Image.fromarray(grey[::-1]).save(path.with_suffix('.pgm'))
     path.write_text(
-        f'image: {path.stem}.pgm\nresolution: {site.grid.resolution}\norigin: {list(site.grid.origin)}\n'
+        f'image: {path.stem}.pgm\nresolution: {site.grid.resolution}\norigin: '
+        f'{list(site.grid.origin)}\n'
         'negate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.25\n',
         encoding='utf-8',
     )

@@ -14,7 +14,10 @@ from rusty_nav.world.map_files import load_map
 
 GREYS = np.array([[0, 89, 90, 150], [191, 192, 205, 255]], np.uint8)
 TRINARY = [[-1, 0, -1, 0], [100, 100, -1, -1]]  # south first
-YAML = 'image: map.png\nresolution: 0.05\norigin: [1, 2, 0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.25\n'
+YAML = (
+    'image: map.png\nresolution: 0.05\norigin: [1, 2, 0]\nnegate: 0\noccupied_thresh: 0.65\n'
+    'free_thresh: 0.25\n'
+)
 
 
 def load(folder, text=YAML, image=None, name='map.yaml'):

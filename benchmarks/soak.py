@@ -1,0 +1,48 @@
+"""Hours of simulated driving, goal after goal, with one planner, localizer and controller.
+
+python benchmarks/soak.py MAP [HOURS]
+"""
+
+import os
+import sys
+import time
+from collections import Counter
+
+from rig import megabytes, random_poses
+
+# isort: split
+import numpy as np
+from support.drives import make_loop
+
+from rusty_nav.planning.goals import Goal
+from rusty_nav.world.map_files import load_map
+
+SCANS_PER_HOUR = 36_000
+
+
+def main(name, hours=8):
+    site, tally = load_map(name), Counter()
+    loop, goals, times = (
+        make_loop(site, floor_slip=None, walkers=1),
+        random_poses(site),
+        np.zeros(SCANS_PER_HOUR),
+    )
+    loop.begin(0)
+    for hour in range(1, int(hours) + 1):
+        for scan in range(SCANS_PER_HOUR):
+            began = time.process_time()
+            loop.step()
+            times[scan] = time.process_time() - began
+            if not loop.controller.goal.active:
+                tally[loop.controller.goal.state] += 1
+                loop.planner.set_goal(Goal(next(goals)))
+        median, slow = np.percentile(times, [50, 99]) * 1e3
+        print(
+            f'hour {hour}: {megabytes(os.getpid()):.0f} MB, {median:.2f} ms a scan (99%: '
+            f'{slow:.1f}), {dict(tally)}',
+            flush=True,
+        )
+
+
+if __name__ == '__main__':
+    main(*sys.argv[1:])
