@@ -19,6 +19,7 @@ from support.robot import Robot
 
 from rusty_nav.world.map_files import load_map
 
+TRANSPORT = 'UDPv4?max_msg_size=1400B&sockets_size=4MB'  # as docs/deployment.md advises
 CUTS = (5, 15, 30)  # s; DDS gives a silent host up after 20
 
 
@@ -27,11 +28,12 @@ def shell(script, prefix=()):
 
 
 def lose(percent, prefix):
+    """Drop packets as they arrive, before fragments are put together."""
     rule = 'drop' if percent == 100 else f'numgen random mod 100 lt {percent} drop'
     for host in ((), prefix):
         shell(
             "nft 'flush ruleset; table ip link "
-            f"{{ chain in {{ type filter hook input priority 0; iifname wire {rule}; }}; }}'",
+            f"{{ chain in {{ type filter hook prerouting priority -450; iifname wire {rule}; }}; }}'",
             host,
         )
 
@@ -51,7 +53,7 @@ def connect(host):
 
 def main(name):
     os.environ.update(
-        ROS_AUTOMATIC_DISCOVERY_RANGE='SUBNET', FASTDDS_BUILTIN_TRANSPORTS='UDPv4'
+        ROS_AUTOMATIC_DISCOVERY_RANGE='SUBNET', FASTDDS_BUILTIN_TRANSPORTS=TRANSPORT
     )  # no shared memory
     site = load_map(name)
     poses = random_poses(site)

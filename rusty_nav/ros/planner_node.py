@@ -57,7 +57,8 @@ class PlannerNode(RustyNode):
         self._solved_signal = self.create_guard_condition(self._advance)
         self._goal_out = self.advertise(String, 'goal', LATCHED)
         self._policy_out = self.advertise(PointCloud2, 'policy', LATCHED)
-        self._vectors_out = self.advertise(PointCloud2, 'policy_vectors', LATCHED)
+        if self.stack.level == 'grid':
+            self._vectors_out = self.advertise(PointCloud2, 'policy_vectors', LATCHED)
         self._arrows_out = self.advertise(Marker, 'policy_arrows', LATCHED)
         self._route_out = self.advertise(Path, 'plan', RELIABLE)
         self._map_input = (

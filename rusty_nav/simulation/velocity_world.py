@@ -82,12 +82,14 @@ class VelocityWorld:
         path = self._shortest.between(start, goal)
         start_yaw, goal_yaw = rng.uniform(-math.pi, math.pi, 2)
         scene = self.base.scene
-        scene.furnish(self._pallets(path, rng), rng)
+        pallets, cells_left = self._pallets(path, rng)
+        scene.furnish(pallets, rng)
+        shortest = ShortestPaths(cells_left).between(start, goal) if pallets else path
         for spot in _scattered(path, WALKER_SCATTER, self._scenery.walkers, rng):
             if len(scene.walkers) < self._scenery.walkers and self._has_room(scene, spot, start):
                 scene.add_walker(spot)
         self.base.place(Pose.at(start, start_yaw))
-        return self.episode_to(Pose.at(goal, goal_yaw), float(abs(np.diff(path)).sum()))
+        return self.episode_to(Pose.at(goal, goal_yaw), float(abs(np.diff(shortest)).sum()))
 
     def episode_to(self, goal: Pose, shortest: float = 0.0) -> Episode:
         """An episode from where the robot is now."""
@@ -129,8 +131,8 @@ class VelocityWorld:
             and abs(spot - start) > 2 * (WALKER_RADIUS + self.model.robot_radius)
         )
 
-    def _pallets(self, path: Points, rng: np.random.Generator) -> list[Pose]:
-        """Pallets on and beside the shortest path, as many as leave some way open."""
+    def _pallets(self, path: Points, rng: np.random.Generator) -> tuple[list[Pose], Cells]:
+        """Pallets on and beside the shortest path, as many as leave a way, and the cells left."""
         cells, pallets = self.tasks.cells, list[Pose]()
         centres, ends = cells.grid.centres(cells.indices), cells.grid.index_at(path[[0, -1]])
         for spot in _scattered(path, PALLET_SCATTER, self._scenery.pallets, rng):
@@ -146,7 +148,7 @@ class VelocityWorld:
             if start_room == goal_room != 0:
                 cells = Cells(cells.grid, free)
                 pallets.append(pallet)
-        return pallets
+        return pallets, cells
 
 
 def _scattered(
