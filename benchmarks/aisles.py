@@ -19,7 +19,7 @@ from rusty_nav.simulation.velocity_world import VelocityWorld
 from rusty_nav.world import generated
 from rusty_nav.world.poses import wrap
 
-STARTS_PER_WAREHOUSE, SCANS, RESOLUTION = 10, 300, 0.05
+STARTS_PER_WAREHOUSE, SCANS, RESOLUTION = 10, 150, 0.05
 
 
 def warehouse(seed):

@@ -30,12 +30,9 @@ def shell(script, prefix=()):
 def lose(percent, prefix):
     """Drop packets as they arrive, before fragments are put together."""
     rule = 'drop' if percent == 100 else f'numgen random mod 100 lt {percent} drop'
+    chain = f'type filter hook prerouting priority -450; iifname wire {rule}'
     for host in ((), prefix):
-        shell(
-            "nft 'flush ruleset; table ip link "
-            f"{{ chain in {{ type filter hook prerouting priority -450; iifname wire {rule}; }}; }}'",
-            host,
-        )
+        shell(f"nft 'flush ruleset; table ip link {{ chain in {{ {chain}; }}; }}'", host)
 
 
 def connect(host):
