@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
 
@@ -31,11 +32,14 @@ class Setting:
         return f'{number} from {self.low:.10g} to {self.high:.10g}'
 
     def checked(self, name: str, value: Any) -> Any:
-        """Return the value in this setting's type: 1 serves for 1.0, and 4.0 for 4."""
+        """Return the value in this setting's type: 1 and '1' serve for 1.0, and 4.0 for 4."""
         if value is None and self.default is None:
             return None
         if self.choices and isinstance(value, str):
             value = value.strip().lower()
+        elif self.kind in (int, float) and isinstance(value, str):
+            with suppress(ValueError):
+                value = float(value)
         if self.kind in (bool, str):
             fits = isinstance(value, self.kind) and (not self.choices or value in self.choices)
         else:

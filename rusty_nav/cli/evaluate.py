@@ -23,13 +23,17 @@ from rusty_nav.parameters import (
 from rusty_nav.simulation.scores import Score, standard_error, summarize
 from rusty_nav.world.occupancy import OccupancyMap
 
+SMALL_MAP = 1000  # cells
 COLUMNS = {'dock_rate': 'docked', 'mean_steps': 'steps', 'mean_bumps': 'bumps'}
 
 
 def run(given: Given) -> None:
     site, values = load_site(given), with_map_defaults(given)
     on_grid = values['level'] == 'grid'
-    values.setdefault('episodes', 1000 if on_grid and site.dock is not None else 10)
+    values.setdefault(
+        'episodes',
+        1000 if on_grid and site.dock is not None and site.pixels.size <= SMALL_MAP else 10,
+    )
     listed = ','.join(given.get('policies', [Acting.policy])).split(',')
     policies = list(
         dict.fromkeys(Acting.settings()['policy'].checked('--policy', name) for name in listed)

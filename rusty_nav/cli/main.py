@@ -43,7 +43,7 @@ def sim(**given: Any) -> None:
 
 
 @command.command()
-@options.simulation(episodes='1000 at grid level with a dock, else 10')
+@options.simulation(episodes='1000 on a small layout with a dock, else 10')
 @click.option(
     '--policy',
     'policies',

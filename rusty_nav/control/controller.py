@@ -4,13 +4,12 @@
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from rusty_nav.control.cost_field import CostField
-from rusty_nav.control.driver import ALIGNING, ARRIVED, EXPLORING, WAITING, Driver
-from rusty_nav.control.governor import STILL, Governor, Velocity, braking_distance
+from rusty_nav.control.driver import ALIGNING, ARRIVED, EXPLORING, WAITING, Command, Driver
+from rusty_nav.control.governor import STILL, Governor, braking_distance
 from rusty_nav.control.patience import Patience
 from rusty_nav.control.surroundings import CloseReturns, Surroundings
 from rusty_nav.parameters import Driving, Limits, Model
@@ -26,12 +25,6 @@ STALE_AFTER = {'scans': 0.35, 'odometry': 0.29, 'belief': 0.29, 'planner': 1.5}
 MAX_SCAN_DELAY, MAX_BELIEF_DELAY = 0.4, 0.6  # s, by their stamps
 EXPLORING_PATIENCE = 5  # times the usual; telling aisles apart can take a long drive
 SWAY = 0.6  # m beyond the lookahead in which obstacles still sway the choice
-
-
-class Command(NamedTuple):
-    velocity: Velocity
-    activity: str
-    reason: str = ''
 
 
 class Controller:

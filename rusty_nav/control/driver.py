@@ -25,7 +25,7 @@ AIM = 0.25  # the share of the goal's tolerance that it tries to get within
 SUPPORT = 2.0  # standard deviations of the pose that must lie within the tolerance
 
 
-class Intent(NamedTuple):
+class Command(NamedTuple):
     velocity: Velocity
     activity: str
     reason: str = ''
@@ -48,25 +48,25 @@ class Driver:
         around: Surroundings,
         odometry: Pose,
         now: float,
-    ) -> Intent:
+    ) -> Command:
         distance, tolerance = abs(belief.positions[0] - goal.position), self._driving.goal_tolerance
         there = belief.certain and distance + SUPPORT * belief.deviations[0] <= tolerance
         self._aligning = there and (self._aligning or distance <= AIM * tolerance)
         if self._aligning:
             return self._align(wrap(goal.yaw - belief.yaws[0]))
         if not self._steering.on_the_plan(field.at(belief.positions)[1]).any():
-            return Intent(STILL, WAITING, 'there is no way through to the goal')
+            return Command(STILL, WAITING, 'there is no way through to the goal')
         if around.blind_ahead:
-            return Intent(STILL, WAITING, 'the lidar cannot see ahead')
+            return Command(STILL, WAITING, 'the lidar cannot see ahead')
         choice = self._steering.choose(field, belief, goal.position, around, odometry, now)
         if choice is None:
             self._aligning = there
-            return Intent(
+            return Command(
                 STILL, WAITING, 'an obstacle is in the way' if belief.certain else belief.describe()
             )
         if belief.certain:
-            return Intent(self._follow(choice, around, self._limits.max_speed), DRIVING)
-        return Intent(
+            return Command(self._follow(choice, around, self._limits.max_speed), DRIVING)
+        return Command(
             self._follow(choice, around, CAUTIOUS_SHARE * self._limits.max_speed),
             EXPLORING,
             belief.describe(),
@@ -79,10 +79,10 @@ class Driver:
         )
         return Velocity(speed, self._turn_rate(choice.turn))
 
-    def _align(self, error: float) -> Intent:
+    def _align(self, error: float) -> Command:
         if abs(error) <= self._driving.heading_tolerance / 2:
-            return Intent(STILL, ARRIVED)
-        return Intent(Velocity(0, self._turn_rate(error)), ALIGNING)
+            return Command(STILL, ARRIVED)
+        return Command(Velocity(0, self._turn_rate(error)), ALIGNING)
 
     def _turn_rate(self, turn: float) -> float:
         can_stop = math.sqrt(self._limits.max_turn_acceleration * abs(turn))

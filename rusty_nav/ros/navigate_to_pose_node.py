@@ -103,13 +103,10 @@ class NavigateToPoseNode(RustyNode):
             self.executor.wake()
 
     def _on_planner_state(self, message: Any) -> None:
-        goal, request, self._heard = (
-            records.read(PlannerState, message).goal,
-            self._request,
-            self.now(),
-        )
+        goal, request = records.read(PlannerState, message).goal, self._request
         if goal is None or request is None:
             return
+        self._heard = self.now()
         if records.same_stamp(goal.request, request.stamp):
             request.goal_id = goal.id
         if goal.id == request.goal_id and not goal.active:
@@ -121,6 +118,8 @@ class NavigateToPoseNode(RustyNode):
         self._feedback.current_pose = PoseStamped(header=message.header, pose=message.pose.pose)
 
     def _on_route(self, message: Any) -> None:
+        if not message.poses:
+            return
         corners = np.array([pose_of(each.pose).position for each in message.poses])
         # Every few poses, so that the grid's staircase is measured along its diagonal.
         remaining = float(abs(np.diff(np.r_[corners[::4], corners[-1:]])).sum())
@@ -135,7 +134,7 @@ class NavigateToPoseNode(RustyNode):
             return
         if self.now() - self._heard > PLANNER_TIMEOUT:
             self._cancel_out.publish(Empty())
-            self._finish('the planner is silent')
+            self._finish('the planner is silent, or has lost the goal')
         elif request.handle.is_cancel_requested:
             self._cancel_out.publish(Empty())
             if request.goal_id is None:

@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import PoseStamped
-from nav_msgs.msg import OccupancyGrid, Path
+from nav_msgs.msg import OccupancyGrid
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Empty, String
-from visualization_msgs.msg import Marker
 
 from rusty_nav.errors import InputError
 from rusty_nav.mdp.point_based import PointBasedSolution
@@ -20,12 +19,13 @@ from rusty_nav.parameters import Acting, MapFiles, Model, Sensing
 from rusty_nav.planning.belief_space import plan_in_belief_space
 from rusty_nav.planning.goals import CANCELLED, FAILED, Goal, reconcile
 from rusty_nav.planning.plan import Plan
-from rusty_nav.planning.planner import Planner, Solved
-from rusty_nav.ros import clouds, displays, messages, records, tf
+from rusty_nav.planning.planner import Planner
+from rusty_nav.ros import clouds, messages, records, tf
 from rusty_nav.ros.inputs import MapInput, listen_to_scans
 from rusty_nav.ros.mailbox import Mailbox
 from rusty_nav.ros.node import LATCHED, NEWEST, RELIABLE, RustyNode
-from rusty_nav.ros.records import PlannerState, PolicyLabel, Status
+from rusty_nav.ros.policy_output import PolicyOutput
+from rusty_nav.ros.records import Status
 from rusty_nav.world.cells import make_cells
 from rusty_nav.world.map_files import load_map
 from rusty_nav.world.occupancy import OccupancyMap
@@ -46,21 +46,13 @@ class PlannerNode(RustyNode):
         self._site: OccupancyMap | None = None
         self._keepout = load_map(files.keepout) if files.keepout else None
         self._goal: Goal | None = None
-        self._plan: Plan | None = None
-        self._label: PolicyLabel | None = None
         self._position: complex | None = None
-        self._warning: str | None = None
         self._scans: deque[Scan] = deque(maxlen=4)
-        self._heard_controller, self._arrows_drawn = math.inf, False
+        self._heard_controller = math.inf
 
         self._mailbox = Mailbox(self, lambda: self.on_simulated_time)  # which may outrun the timer
         self._solved_signal = self.create_guard_condition(self._advance)
-        self._goal_out = self.advertise(String, 'goal', LATCHED)
-        self._policy_out = self.advertise(PointCloud2, 'policy', LATCHED)
-        if self.stack.level == 'grid':
-            self._vectors_out = self.advertise(PointCloud2, 'policy_vectors', LATCHED)
-        self._arrows_out = self.advertise(Marker, 'policy_arrows', LATCHED)
-        self._route_out = self.advertise(Path, 'plan', RELIABLE)
+        self._output = PolicyOutput(self)
         self._map_input = (
             None
             if files.map
@@ -181,9 +173,9 @@ class PlannerNode(RustyNode):
             )
         else:
             if solved := self._planner.poll():
-                self._publish_policy(solved)
+                self._output.policy(solved)
             self._report_goal(self._planner)
-        self._goal_out.publish(records.write(PlannerState(self._goal, self._label)))
+        self._output.state(self._goal)
 
     def _report_goal(self, planner: Planner) -> None:
         goal = planner.goal
@@ -195,34 +187,9 @@ class PlannerNode(RustyNode):
             self.report('waiting for a goal')
         elif not goal.active:
             self.report(goal.describe(), fine=not goal.reason)
-        elif self._label and self._label.goal == goal.id and self._plan:
-            self.report(
-                f'the policy covers {len(self._plan.indices):,} cells'
-                + (f'; {self._warning}' if self._warning else ''),
-                fine=not self._warning,
-            )
-
-    def _publish_policy(self, solved: Solved) -> None:
-        stamp = max(self.ros_time(), self._label.stamp + 1e-3 if self._label else 0)
-        head, plan = messages.header(stamp, self.stack.map_frame), solved.plan
-        self._policy_out.publish(clouds.policy_cloud(head, plan))
-        if solved.in_belief_space:
-            self._vectors_out.publish(clouds.vectors_cloud(head, solved.in_belief_space.policy))
-        self._plan, self._label = (
-            plan,
-            PolicyLabel(stamp, solved.goal.id, plan.grid, plan.error_bound),
-        )
-        self._warning, self._arrows_drawn = solved.warning, False
+        elif (solved := self._output.latest) and solved.goal.id == goal.id:
+            covers = f'the policy covers {len(solved.plan.indices):,} cells'
+            self.report(solved.warning or covers, fine=not solved.warning)
 
     def _draw(self) -> None:
-        if self._plan is None:
-            return
-        head = messages.header(self.ros_time(), self.stack.map_frame)
-        if self._arrows_out.get_subscription_count() and not self._arrows_drawn:
-            self._arrows_out.publish(displays.policy_arrows(head, self._plan))
-            self._arrows_drawn = True
-        if self._route_out.get_subscription_count() and self._position is not None:
-            under_way = self._goal is None or self._goal.active
-            self._route_out.publish(
-                displays.route(head, self._plan, self._position) if under_way else Path(header=head)
-            )
+        self._output.draw(self._position if self._goal is None or self._goal.active else None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import os
 import signal
 import sys
@@ -14,6 +15,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from rusty_nav.errors import InputError
+from rusty_nav.parameters import NODE_GROUPS
 from rusty_nav.ros.node import RustyNode
 from rusty_nav.yaml_files import read_mapping
 
@@ -70,6 +72,9 @@ def _check_parameter_file(name: str) -> None:
     """ROS's own parser would not name the cause, and takes the last of two values silently."""
     try:
         for node, section in read_mapping(Path(name)).items():
+            for meant in difflib.get_close_matches(node.rpartition('/')[2], NODE_GROUPS, 1, 0.8):
+                if not node.endswith(meant):
+                    raise InputError(f'there is no node {node!r}; did you mean {meant!r}?')
             if not isinstance(section, dict):
                 raise InputError(f'{node} must stand under "/**:" and "ros__parameters:"')
     except InputError as error:

@@ -9,7 +9,8 @@ from rcl_interfaces.msg import SetParametersResult
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Empty
 
-from rusty_nav.control.controller import IDLE, Command, Controller
+from rusty_nav.control.controller import IDLE, Controller
+from rusty_nav.control.driver import Command
 from rusty_nav.errors import InputError
 from rusty_nav.parameters import Driving, Limits, Model
 from rusty_nav.ros import clouds, tf

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rusty_nav.control.controller import Command, Controller
+from rusty_nav.control.controller import Controller
+from rusty_nav.control.driver import Command
 from rusty_nav.localization.localizer import Localizer
 from rusty_nav.localization.pose_filter import PoseFilter
 from rusty_nav.localization.wall_map import WallMap

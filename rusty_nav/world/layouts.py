@@ -9,6 +9,7 @@ from rusty_nav.world.occupancy import FREE, LAYOUT_RESOLUTION, OCCUPIED, Occupan
 from rusty_nav.world.poses import Pose
 
 MOVINGAI_HEADER_LINES = 4
+MAX_LINES = 1_000_000
 
 
 def parse_layout(text: str) -> OccupancyMap:
@@ -41,6 +42,8 @@ def parse_movingai(text: str) -> OccupancyMap:
 
 
 def _numbered_lines(text: str) -> list[tuple[int, str]]:
+    if text.count('\n') > MAX_LINES:
+        raise InputError(f'the file is past the limit of {MAX_LINES:,} lines')
     body = text.lstrip()
     if not body:
         raise InputError('the file is empty')

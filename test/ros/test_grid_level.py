@@ -238,7 +238,7 @@ def test_a_parameter_file_as_people_save_it(network, tmp_path):
     path = tmp_path / 'mes paramètres.yml'
     path.write_bytes(
         (
-            '\ufeff/**:  \r\n  ros__parameters:\r\n    slip: 5e-2\r\n    discount: 1\r\n    '
+            '\ufeff/**:  \r\n  ros__parameters:\r\n    slip: 5e-2\r\n    discount: "1"\r\n    '
             'level: Grid\r\n    colour: red\r\n'
         ).encode()
     )
@@ -256,3 +256,23 @@ def test_a_parameter_file_as_people_save_it(network, tmp_path):
     ).descriptors
     assert described.description and described.floating_point_range[0].to_value == 1
     assert "no parameter 'colour'" in planner.output
+
+
+@pytest.mark.parametrize(
+    ('text', 'named'),
+    [
+        ('', 'empty'),
+        ('max_speed: 0.1', 'ros__parameters'),
+        ('controler:\n  ros__parameters:\n    slip: 0', "mean 'controller'"),
+        (
+            '/**:\n  ros__parameters:\n    max_speed: 0.1\n    max_speed: 1',
+            'max_speed is given twice',
+        ),
+    ],
+    ids=['empty', 'flat', 'misspelled node', 'twice'],
+)
+def test_a_bad_parameter_file_is_refused_by_name_and_cause(network, tmp_path, text, named):
+    (tmp_path / 'robot.yaml').write_text(text)
+    process = network.start('controller', '--params-file', tmp_path / 'robot.yaml')
+    assert network.exit_code(process) == 2
+    assert 'robot.yaml' in process.output and named in process.output
