@@ -40,7 +40,7 @@ class PoseFilter:
         self, walls: WallMap, model: Model, localizing: Localizing, submit: Submit = run_now
     ) -> None:
         self._walls, self._motion, self._submit = walls, MotionModel(model, localizing), submit
-        self.searches, self._last_step = 0, 0.0
+        self.searches, self._last_step, self._odometry_failed = 0, 0.0, False
         self.fit = 0.0  # the best share of the last scan that a mode explained
         self.forget()
 
@@ -87,7 +87,7 @@ class PoseFilter:
         modes = match(self._walls, self._modes, scan)
         fit = judge(self._walls, modes, scan)
         reach, self._last_step = 0.25 + max(step, self._last_step), step
-        if self._watchdog.is_odd(fit.hit[0], fit.through[0]):
+        if self._odometry_failed or self._watchdog.is_odd(fit.hit[0], fit.through[0]):
             # Odometry has gross faults too: a wheel spins, a driver restarts, a sign is wrong.
             best, widening = self._modes[:1], np.diag([reach, reach, 0.3, 0, 0]) ** 2
             widened = Modes(
@@ -97,6 +97,7 @@ class PoseFilter:
             fit = judge(self._walls, modes, scan)
             self.look_again()
         best_fit = int(np.argmax(modes.log_weights + _evidence(fit)))
+        self._odometry_failed = best_fit >= len(self._modes)  # and may well do so again
         unrivalled = fit.merit[best_fit] > fit.merit.max() - SAME_FIT
         self._watchdog.observe(fit.hit[best_fit], fit.through[best_fit], unrivalled)
         return modes, fit
