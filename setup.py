@@ -32,7 +32,7 @@ setup(
     data_files=[
         ('share/ament_index/resource_index/packages', ['resource/rusty_nav']),
         ('share/rusty_nav', ['package.xml']),
-        ('share/rusty_nav/launch', glob('launch/*.xml')),
+        ('share/rusty_nav/launch', glob('launch/*.launch.*')),
         ('share/rusty_nav/config', glob('config/*')),
         ('lib/rusty_nav', glob('scripts/nodes/*')),
     ],

@@ -15,13 +15,13 @@
     <set_remap from="/tf" to="tf" if="$(var own_tf)"/>
     <set_remap from="/tf_static" to="tf_static" if="$(var own_tf)"/>
 
-    <node pkg="rusty_nav" exec="stack" output="screen" respawn="true" respawn_delay="1.0" if="$(var one_process)">
+    <node pkg="rusty_nav" exec="stack" output="screen" respawn="true" respawn_delay="1.0" if="$(and $(var one_process) $(var planner))">
       <param from="$(var params_file)"/>
       <param name="map" value="$(var map)" type="str"/>
       <param name="keepout" value="$(var keepout)" type="str"/>
       <param name="use_sim_time" value="$(var use_sim_time)"/>
     </node>
-    <group unless="$(var one_process)">
+    <group unless="$(and $(var one_process) $(var planner))">
       <node pkg="rusty_nav" exec="planner" output="screen" respawn="true" respawn_delay="1.0" if="$(var planner)">
         <param from="$(var params_file)"/>
         <param name="map" value="$(var map)" type="str"/>

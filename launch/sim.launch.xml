@@ -10,9 +10,11 @@
 
   <!-- A simulation never commands a robot: it stays on this computer, and inside /sim. -->
   <set_env name="ROS_AUTOMATIC_DISCOVERY_RANGE" value="LOCALHOST"/>
-  <set_env name="ROS_LOCALHOST_ONLY" value="1" if="$(equals $(env ROS_DISTRO none) humble)"/>
+  <set_env name="ROS_LOCALHOST_ONLY" value="1" if="$(eval '&quot;$(env ROS_DISTRO none)&quot; == &quot;humble&quot;')"/>
   <set_env name="ROS_STATIC_PEERS" value=""/>
   <set_env name="ROS_DISCOVERY_SERVER" value=""/>
+
+  <include file="$(dirname)/end_together.launch.py"/>
 
   <group>
     <push-ros-namespace namespace="/sim/$(var namespace)"/>
@@ -20,7 +22,7 @@
     <set_remap from="/tf_static" to="tf_static"/>
     <set_remap from="/clock" to="clock"/>
 
-    <node pkg="rusty_nav" exec="simulator" output="screen" on_exit="shutdown">
+    <node pkg="rusty_nav" exec="simulator" output="screen">
       <param from="$(var params_file)"/>
       <param name="map" value="$(var map)" type="str"/>
       <param name="level" value="$(var level)"/>
@@ -28,19 +30,19 @@
       <param name="episodes" value="$(var episodes)"/>
       <param name="fast" value="$(var fast)"/>
     </node>
-    <node pkg="rusty_nav" exec="planner" output="screen" on_exit="shutdown">
+    <node pkg="rusty_nav" exec="planner" output="screen">
       <param from="$(var params_file)"/>
       <param name="map" value="$(var map)" type="str"/>
       <param name="level" value="$(var level)"/>
       <param name="use_sim_time" value="$(var fast)"/>
     </node>
-    <node pkg="rusty_nav" exec="localization" output="screen" on_exit="shutdown">
+    <node pkg="rusty_nav" exec="localization" output="screen">
       <param from="$(var params_file)"/>
       <param name="map" value="$(var map)" type="str"/>
       <param name="level" value="$(var level)"/>
       <param name="use_sim_time" value="$(var fast)"/>
     </node>
-    <node pkg="rusty_nav" exec="controller" output="screen" on_exit="shutdown">
+    <node pkg="rusty_nav" exec="controller" output="screen">
       <param from="$(var params_file)"/>
       <param name="map" value="$(var map)" type="str"/>
       <param name="level" value="$(var level)"/>

@@ -111,7 +111,7 @@ class Limits(Group):
 class Driving(Group):
     """When the robot has arrived, and when it stops trying."""
 
-    goal_tolerance: float = setting(0.15, 'How near the goal it stops, m.', low=0.05, high=5)
+    goal_tolerance: float = setting(0.15, 'How near the goal it stops, m.', low=0.08, high=5)
     heading_tolerance: float = setting(0.1, "How near the goal's heading, rad.", low=0.02, high=4)
     patience: float = setting(
         60.0, 'It gives up after this long without progress, s.', low=1, high=1e6

@@ -34,6 +34,14 @@ class Bag:
             ) from None
         if not path.exists():
             raise InputError('no such file or folder')
+        if path.is_dir() and not (path / 'metadata.yaml').exists():
+            inside = [each.parent.name for each in path.glob('*/metadata.yaml')]
+            hint = (
+                f'; did you mean {inside[0]} inside it?'
+                if inside
+                else '; name its .db3 or .mcap file'
+            )
+            raise InputError(f'the folder has no metadata.yaml{hint}')
         with _damage_named():
             folder_or_file = path.parent if path.name == 'metadata.yaml' else path
             self._reader = AnyReader(

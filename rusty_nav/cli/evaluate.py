@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterator
 from typing import Any
 
-from rusty_nav.cli.inputs import load_site
+from rusty_nav.cli.inputs import check_level, load_site
 from rusty_nav.cli.options import Given
 from rusty_nav.cli.terminal import progress, show, warn
 from rusty_nav.errors import InputError
@@ -38,8 +38,7 @@ def run(given: Given) -> None:
     policies = list(
         dict.fromkeys(Acting.settings()['policy'].checked('--policy', name) for name in listed)
     )
-    if on_grid and 'animate' in given:
-        raise InputError('--animate needs --level velocity')
+    check_level(given, values['level'])
     if not on_grid and not {*policies} <= {'qmdp', 'oracle'}:
         raise InputError(
             'at velocity level --policy is qmdp or oracle; the others need --level grid'

@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from rusty_nav.cli import options
-from rusty_nav.errors import InputError, printable
+from rusty_nav.cli.terminal import tell
+from rusty_nav.errors import InputError
 from rusty_nav.parameters import (
     NODE_GROUPS,
     Acting,
@@ -141,5 +142,5 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _refuse(reason: object) -> None:
-    print(f'rusty-nav: {printable(reason)}', file=sys.stderr)
+    tell(reason)
     sys.exit(2)

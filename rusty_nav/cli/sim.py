@@ -9,7 +9,7 @@ from typing import Any
 from rich.console import Console
 from rich.live import Live
 
-from rusty_nav.cli.inputs import load_site
+from rusty_nav.cli.inputs import check_level, load_site
 from rusty_nav.cli.live_view import LiveView
 from rusty_nav.cli.options import Given
 from rusty_nav.cli.terminal import show
@@ -23,6 +23,7 @@ REDRAW = 0.1  # s
 
 def run(given: Given) -> None:
     site, values = load_site(given), {'episodes': EPISODES, **with_map_defaults(given)}
+    check_level(given, values['level'])
     simulation = load('simulation')
     console, drawn = Console(stderr=True), 0.0
     with ExitStack() as stack:

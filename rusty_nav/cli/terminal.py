@@ -10,8 +10,12 @@ from typing import Any
 from rusty_nav.errors import printable
 
 
+def tell(text: object) -> None:
+    print(f'rusty-nav: {printable(text)}', file=sys.stderr)
+
+
 def warn(text: str) -> None:
-    print(f'rusty-nav: warning: {printable(text)}', file=sys.stderr)
+    tell(f'warning: {text}')
 
 
 def spelled(value: Any) -> str:

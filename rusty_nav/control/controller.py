@@ -4,9 +4,11 @@
 """
 
 import math
+from concurrent.futures import Future
 
 import numpy as np
 
+from rusty_nav.background import Submit, run_now
 from rusty_nav.control.cost_field import CostField
 from rusty_nav.control.driver import ALIGNING, ARRIVED, EXPLORING, WAITING, Command, Driver
 from rusty_nav.control.governor import STILL, Governor, braking_distance
@@ -28,8 +30,10 @@ SWAY = 0.6  # m beyond the lookahead in which obstacles still sway the choice
 
 
 class Controller:
-    def __init__(self, model: Model, limits: Limits, driving: Driving) -> None:
-        self._model, self._driving = model, driving
+    def __init__(
+        self, model: Model, limits: Limits, driving: Driving, submit: Submit = run_now
+    ) -> None:
+        self._model, self._driving, self._submit = model, driving, submit
         self.goal: Goal | None = None
         self.odometry = Odometry()
         self._governor, self._close_returns = Governor(limits), CloseReturns()
@@ -40,6 +44,7 @@ class Controller:
         self._belief: Belief | None = None
         self._field: CostField | None = None
         self._planned_for = ''
+        self._coming: Future[tuple[CostField, str]] | None = None
         self._patience = Patience()
 
     def set_limits(self, limits: Limits) -> None:
@@ -58,8 +63,8 @@ class Controller:
         self.goal = self.goal and self.goal.ended(CANCELLED)
 
     def set_plan(self, plan: Plan, goal_id: str) -> None:
-        self._field, self._planned_for = CostField(plan, self._model), goal_id
-        self._patience.rebase()
+        """On a large map the field takes a while, and scans must be answered meanwhile."""
+        self._coming = self._submit(lambda: (CostField(plan, self._model), goal_id))
 
     def hear_odometry(self, now: float) -> None:
         """Call this when `odometry` has taken a new reading."""
@@ -110,6 +115,9 @@ class Controller:
         return self._belief.describe() if self._belief.lost else None
 
     def _missing_plan(self, goal: Goal, now: float) -> str | None:
+        if self._coming and self._coming.done():
+            (self._field, self._planned_for), self._coming = self._coming.result(), None
+            self._patience.rebase()
         if self._is_stale('planner', now):
             return 'the planner is silent'
         return None if self._planned_for == goal.id else 'the plan has not come yet'

@@ -61,9 +61,7 @@ class Driver:
         choice = self._steering.choose(field, belief, goal.position, around, odometry, now)
         if choice is None:
             self._aligning = there
-            return Command(
-                STILL, WAITING, 'an obstacle is in the way' if belief.certain else belief.describe()
-            )
+            return Command(STILL, WAITING, self._hindrance(belief, distance))
         if belief.certain:
             return Command(self._follow(choice, around, self._limits.max_speed), DRIVING)
         return Command(
@@ -71,6 +69,13 @@ class Driver:
             EXPLORING,
             belief.describe(),
         )
+
+    def _hindrance(self, belief: Belief, distance: float) -> str:
+        if not belief.certain:
+            return belief.describe()
+        if distance <= AIM * self._driving.goal_tolerance:
+            return 'the pose is not precise enough for goal_tolerance'
+        return 'an obstacle is in the way'
 
     def _follow(self, choice: Choice, around: Surroundings, top_speed: float) -> Velocity:
         near_things = CREEP + SPEED_PER_GAP * max(around.gap_ahead, 0)

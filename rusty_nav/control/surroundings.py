@@ -45,9 +45,10 @@ class Surroundings:
         points = scan.origin + scan.directions[scan.returned] * _smoothed(
             scan.ranges[scan.returned]
         )
-        points = np.concatenate(
-            [points[abs(points) < reach + radius], radius * scan.directions[too_close]]
-        )
+        # What is too close may be right at the lidar, or anywhere out to the robot's rim.
+        close = scan.directions[too_close]
+        at_lidar = scan.origin + close * np.clip(scan.range_min, SPACING, radius)
+        points = np.concatenate([points[abs(points) < reach + radius], at_lidar, radius * close])
         self._points = _sparse(points)
         self._blind = radius * _blind_directions(scan)
 

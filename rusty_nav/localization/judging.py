@@ -16,6 +16,7 @@ HOPELESS = 0.35  # a mode this far behind in hits is not worth tracing beams for
 FAVOURITES = 8  # but the heaviest always are: what hides the walls may be real
 RIVALS_TRACED_FULLY = 60
 SAMPLES, BEAMS_AT_ONCE = np.arange(1, 161) / 160, 500
+BLANK_REACH = 8.0  # m; the samples along a beam must stay closer than a wall is thick
 HIT_WORTH = 0.3  # against a beam through a wall: a pallet can hide a wall, but not open one
 
 
@@ -47,6 +48,15 @@ def judge(walls: WallMap, modes: Modes, scan: Scan) -> Fit:
         crossed[mode, beam] = _cross_a_wall(walls, origins, ends[mode, beam])
     through = (crossed & missed).sum(axis=1) / len(points)
     return Fit(hit, through, HIT_WORTH * hit - crossed.sum(axis=1) / len(points))
+
+
+def walls_unseen(walls: WallMap, mode: Modes, scan: Scan) -> float:
+    """The share of a blank scan's beams that should have met a wall, well within their range."""
+    reach = min(scan.range_max / 2, BLANK_REACH)
+    ends = mode.place(scan.origin + reach * scan.directions[scan.ranges == np.inf])[0]
+    origin = mode.place(np.array([scan.origin]))[0]
+    kinds = walls.kind_at(origin + (ends - origin)[:, None] * SAMPLES)
+    return float((kinds == SOLID).any(axis=1).sum() / max(len(scan.ranges), 1))
 
 
 def _cross_a_wall(walls: WallMap, origins: Points, ends: Points) -> Mask:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rusty_nav.arrays import Floats
 from rusty_nav.background import Submit, run_now
-from rusty_nav.localization.judging import Fit, judge
+from rusty_nav.localization.judging import Fit, judge, walls_unseen
 from rusty_nav.localization.lattice import search
 from rusty_nav.localization.matching import match
 from rusty_nav.localization.modes import Modes, MotionModel
@@ -19,6 +19,7 @@ from rusty_nav.world.poses import Pose, wrap
 from rusty_nav.world.scans import Scan
 
 MIN_RETURNS = 8
+BLIND = 0.05  # the share of walls in view that a blank scan must miss, to be disbelieved
 MAX_PEAKS, MAX_MODES = 4000, 1500
 PEAK_COVARIANCE = np.diag([0.12, 0.12, 0.04]) ** 2
 CONTENDER = 0.25  # a peak whose fit is within this of the best becomes a mode
@@ -30,7 +31,7 @@ SAME_FIT, EVIDENCE_PER_FIT, MOST_EVIDENCE = 0.02, 40.0, 6.0
 MOST_FROM_MISSES = (
     3.0  # a view full of unmapped things says little, unless beams pass through walls
 )
-ODOMETRY_FAULT, CARRIED, NEGLIGIBLE = -2.5, -14.0, -17.0
+FAULT_PERSISTS, ODOMETRY_FAULT, CARRIED, NEGLIGIBLE = -0.5, -2.5, -14.0, -17.0
 # The same view seen again is no new evidence. A new one takes this much motion, in m or rad.
 NEW_VIEW, VIEWS_WHEN_STILL = 0.2, 3.0
 
@@ -68,6 +69,9 @@ class PoseFilter:
         self._since_search = self._since_search.then(motion)
         before, self._modes = self._modes, self._motion.predict(self._modes, motion)
         if len(scan.points) < MIN_RETURNS:
+            # In a wide hall that is as it should be. Among walls, the lidar is covered or broken.
+            if len(before) and (unseen := walls_unseen(self._walls, self._modes[:1], scan)) > BLIND:
+                self._watchdog.observe(0.0, unseen, unrivalled=False)
             return
         modes, fit = self._track(scan, abs(motion.position))
         if moved < 1e-4 and self._views < 1 and len(modes) == len(before):
@@ -91,7 +95,9 @@ class PoseFilter:
             # Odometry has gross faults too: a wheel spins, a driver restarts, a sign is wrong.
             best, widening = self._modes[:1], np.diag([reach, reach, 0.3, 0, 0]) ** 2
             widened = Modes(
-                best.states, best.covariances + widening, best.log_weights + ODOMETRY_FAULT
+                best.states,
+                best.covariances + widening,
+                best.log_weights + (FAULT_PERSISTS if self._odometry_failed else ODOMETRY_FAULT),
             )
             modes += match(self._walls, widened, scan)
             fit = judge(self._walls, modes, scan)

@@ -60,9 +60,6 @@ class ValueField:
         padded[self._inner] = inner
         return padded.ravel()
 
-    def unpadded(self, flat: Floats) -> Floats:
-        return flat.reshape(self.shape)[self._inner]
-
     def least_cost(self) -> float:
         """The least that any action here costs on average, counting docking as a step."""
         blocked = self._blocked[

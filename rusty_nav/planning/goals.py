@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from rusty_nav.world.poses import Pose
 
 ACTIVE, REACHED, CANCELLED, REFUSED, FAILED = 'active', 'reached', 'cancelled', 'refused', 'failed'
-STATES = (ACTIVE, REACHED, CANCELLED, REFUSED, FAILED)
 
 
 @dataclass(frozen=True)

@@ -24,13 +24,14 @@ class Mailbox(MutuallyExclusiveCallbackGroup):
         return self._is_urgent() and bool(super().can_execute(entity))
 
     def read(self) -> None:
-        """Hand each waiting message to its callback."""
-        for subscription in [
-            each for each in self._node.subscriptions if each.callback_group is self
-        ]:
-            for _ in range(MOST_AT_ONCE if subscription in self._node.subscriptions else 0):
+        """Hand each waiting message to its callback, in the order that they were sent."""
+        mail = []
+        for subscription in self._node.subscriptions:
+            for _ in range(MOST_AT_ONCE if subscription.callback_group is self else 0):
                 with subscription.handle:
                     taken = subscription.handle.take_message(subscription.msg_type, False)
                 if taken is None:
                     break
-                subscription.callback(taken[0])
+                mail.append((taken[1]['source_timestamp'], subscription.callback, taken[0]))
+        for _, callback, message in sorted(mail, key=lambda letter: letter[0]):
+            callback(message)

@@ -1,6 +1,7 @@
 """The planner node: it publishes the map, issues the goal, and publishes a policy for it."""
 
 import math
+import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -35,6 +36,7 @@ from rusty_nav.world.transforms import pose_of, stamp_of
 
 HEARTBEAT = 0.2  # s
 ABANDONED_AFTER = 60.0  # s without the controller; a rebooted robot must not set off by itself
+REPEATS_PAUSE = 2.0  # s
 MAP_DOCK = ''  # the id under which the map's own dock is solved for, while there is no goal
 
 
@@ -48,7 +50,7 @@ class PlannerNode(RustyNode):
         self._goal: Goal | None = None
         self._position: complex | None = None
         self._scans: deque[Scan] = deque(maxlen=4)
-        self._heard_controller = math.inf
+        self._heard_controller, self._asked = math.inf, -math.inf
 
         self._mailbox = Mailbox(self, lambda: self.on_simulated_time)  # which may outrun the timer
         self._solved_signal = self.create_guard_condition(self._advance)
@@ -64,8 +66,14 @@ class PlannerNode(RustyNode):
             listen_to_scans(self, tf.StaticFrames(self), self._scans.append, self._mailbox)
             if not files.keepout:
                 MapInput(self, 'keepout_filter_mask', lambda mask: self._set_maps(self._site, mask))
-        self.listen(PoseStamped, 'goal_pose', self._on_goal_pose, RELIABLE)
-        self.listen(Empty, 'cancel_goal', lambda _: self._end_goal(CANCELLED), RELIABLE)
+        # A cancel and a goal must be taken in the order sent, which only a mailbox keeps.
+        self._orders = Mailbox(self)
+        for kind, topic, handler in (
+            (PoseStamped, 'goal_pose', self._on_goal_pose),
+            (Empty, 'cancel_goal', self._on_cancel),
+        ):
+            self.listen(kind, topic, handler, RELIABLE, self._orders)
+            self.listen(kind, topic, lambda _: self._orders.read(), RELIABLE)
         self.listen(String, 'status', self._on_status, NEWEST, self._mailbox)
         self.listen(PointCloud2, 'belief', self._on_belief, NEWEST, self._mailbox)
         self.every(HEARTBEAT, self._beat)
@@ -91,6 +99,8 @@ class PlannerNode(RustyNode):
             self._planner = Planner(
                 cells, self._model, self._submit_solve, self._solve_beliefs if point_based else None
             )
+        if self._goal and self._site and site is not self._site:
+            self._goal = self._goal.ended(FAILED, 'the map changed')
         self._site, self._keepout = site, keepout
         self._set_goal(self._goal)
 
@@ -107,13 +117,22 @@ class PlannerNode(RustyNode):
         self.check_map_frame(message.header.frame_id)
         self._mailbox.read()  # the controller may have ended the present goal
         asked, present = Goal(pose_of(message.pose), stamp_of(message)), self._goal
-        if (
-            present
-            and present.pose == asked.pose
-            and (present.active or present.request == asked.request != 0)
-        ):
-            asked = replace(present, request=asked.request)  # a repeat is the same goal
+        if present and self._is_repeat(asked, present):
+            asked = replace(present, request=asked.request)
+        self._asked = time.monotonic()
+        self._heard_controller = min(self._heard_controller, self.now())
         self._set_goal(asked)
+
+    def _is_repeat(self, asked: Goal, present: Goal) -> bool:
+        if asked.pose != present.pose or present.active:
+            return asked.pose == present.pose
+        if asked.request:
+            return asked.request == present.request
+        # `ros2 topic pub` repeats without a stamp, and must not undo a cancel.
+        return present.state == CANCELLED and time.monotonic() - self._asked < REPEATS_PAUSE
+
+    def _on_cancel(self, _message: Any) -> None:
+        self._end_goal(CANCELLED)
 
     def _on_status(self, message: Any) -> None:
         goal = reconcile(self._goal, records.read(Status, message).goal)
@@ -159,6 +178,7 @@ class PlannerNode(RustyNode):
             self._advance()
 
     def _beat(self) -> None:
+        self._orders.read()
         self._mailbox.read()
         if self.now() - self._heard_controller > ABANDONED_AFTER:
             self._heard_controller = math.inf

@@ -12,7 +12,7 @@ from std_msgs.msg import Empty
 from rusty_nav.control.controller import IDLE, Controller
 from rusty_nav.control.driver import Command
 from rusty_nav.errors import InputError
-from rusty_nav.parameters import Driving, Limits, Model
+from rusty_nav.parameters import Acting, Driving, Limits, Model
 from rusty_nav.ros import clouds, tf
 from rusty_nav.ros.cmd_vel import CmdVelOutput
 from rusty_nav.ros.inputs import OdometryInput, listen_to_scans
@@ -30,8 +30,10 @@ class VelocityControl:
     def __init__(self, node: RustyNode, say: Callable[[Status], None]) -> None:
         self._node, self._say, self._limits = node, say, Limits.pick(node.values)
         self._controller = controller = Controller(
-            Model.pick(node.values), self._limits, Driving.pick(node.values)
+            Model.pick(node.values), self._limits, Driving.pick(node.values), node.submit
         )
+        if Acting.pick(node.values).policy != 'qmdp':
+            raise InputError('at velocity level the policy is qmdp; the others need the grid level')
         self._output, self._last_busy = CmdVelOutput(node), -math.inf
         self._mailbox = mailbox = Mailbox(node)
         frames = tf.StaticFrames(node)
@@ -65,8 +67,7 @@ class VelocityControl:
         return SetParametersResult(successful=True)
 
     def _on_cancel(self, _message: Any) -> None:
-        self._mailbox.read()
-        self._controller.cancel()
+        self._controller.cancel()  # before reading of a goal that may have come after the cancel
         self._watch()
 
     def _on_belief(self, message: Any) -> None:

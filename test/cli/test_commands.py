@@ -121,6 +121,8 @@ def test_evaluate_drives_on_a_metric_map():
         ('solve --discount 1 --step-reward 0', 'step_reward'),
         ('solve --save nowhere/a.npz', 'folder'),
         ('solve --plot split.txt', '.png'),
+        ('evaluate --pallets 2', '--level velocity'),
+        ('localize . --map workshop.yaml', 'no metadata.yaml'),
         ('evaluate --policy best', '--policy'),
         ('evaluate --episodes 0', '--episodes'),
         ('evaluate workshop.yaml --policy voting', 'grid'),

@@ -162,3 +162,27 @@ def test_it_reaches_random_goals_among_pallets_and_walkers_untouched():
 
 def test_it_reaches_random_goals_on_a_floor_that_slips():
     assert all(score.docked for score in make_loop(workshop(), floor_slip=0.2).run(4))
+
+
+def test_a_lidar_that_returns_nothing_stops_it_among_walls_but_not_in_a_wide_hall():
+    loop = send_off(workshop(), START, GOAL)
+    finish(loop, 3)
+    loop.world.base.scene.ranges = lambda pose, angles, reach: np.full(len(angles), np.inf)
+    assert {moment.command.velocity for moment, _ in finish(loop, 3)[1:]} == {STILL}
+    goal = Pose(12.5, 5, 0)
+    crossing = send_off(
+        room(14, 10, (0, 3, 1, 4.6), (13, 5.6, 14, 7)), Pose(1.5, 5, 0), goal, lidar_range=4.5
+    )
+    assert any(not len(moment.scan.points) for moment, _ in finish(crossing))
+    assert_arrived(crossing, goal)
+
+
+def test_being_carried_back_or_a_stream_of_new_plans_is_no_reason_to_give_up():
+    loop = send_off(
+        workshop(), Pose(5, 2, 0), GOAL, driving=Driving(patience=5), limits=Limits(max_speed=0.15)
+    )
+    finish(loop, 2)
+    loop.world.base.place(START)
+    while loop.controller.goal.active:
+        loop.controller.set_plan(finish(loop, 1)[-1][0].plan, loop.controller.goal.id)
+    assert_arrived(loop, GOAL)

@@ -164,3 +164,11 @@ def test_it_can_always_brake_from_what_it_commands(seed, speed, turn_rate):
                 turn_rate, -limits.max_turn_acceleration * 0.01, limits.max_turn_acceleration * 0.01
             )
         assert abs(scan.points - pose.position).min() > 0.2
+
+
+def test_what_is_too_close_to_a_lidar_on_the_nose_is_ahead_of_the_robot():
+    sideways = abs(ANGLES - 1.7) < 0.1
+    scan = Scan(0, 0.3 + 0j, np.exp(1j * ANGLES), np.where(sideways, -np.inf, OPEN), 0.2, 10)
+    governor = Governor(Limits())
+    governor.velocity = Velocity(0.4, 0)
+    assert governor.towards(governor.velocity, Surroundings(scan, sideways, 0.3, 1.5), 0.1) == STILL

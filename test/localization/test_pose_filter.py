@@ -90,8 +90,8 @@ def test_a_crowd_that_hides_30_percent_of_the_beams_is_no_alarm():
 def test_bad_beams_and_blank_scans_do_no_harm():
     tracker, rng = Tracker(workshop()), np.random.default_rng(1)
     for step, truth in enumerate(PATH):
-        share = 1.0 if step % 7 == 6 else 0.3
-        junk = np.where(rng.random(360) < share, rng.choice([np.nan, np.inf, -np.inf], 360), 0)
+        junk = np.where(rng.random(360) < 0.3, rng.choice([np.nan, np.inf, -np.inf], 360), 0)
+        junk += np.nan if step % 7 == 6 else 0
         belief = tracker.see(truth, spoil=junk.__add__)
         assert step < 3 or (belief.certain and close_to(belief.pose, truth))
 
