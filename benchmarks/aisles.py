@@ -19,16 +19,19 @@ from rusty_nav.simulation.velocity_world import VelocityWorld
 from rusty_nav.world import generated
 from rusty_nav.world.poses import wrap
 
-STARTS_PER_WAREHOUSE, SCANS, RESOLUTION = 10, 150, 0.05
+STARTS_PER_WAREHOUSE, SCANS, RESOLUTION = 10, 100, 0.05
 
 
 def warehouse(seed):
-    """Every other one has a box in a corner, without which it is the same turned half round."""
+    """Three in four have stock along one wall. The rest are the same turned half round."""
     rng = np.random.default_rng(seed)
     sizes = (rng.uniform([4, 0.8, 1.4], [14, 1.6, 3.0]) / RESOLUTION).astype(int)
     floor = generated.racks(rng.integers(4, 9), rng.integers(1, 4), *sizes)
-    if seed % 2:
-        floor[:16, :24] = False
+    if seed % 4:
+        for row, length in zip(
+            rng.integers(0, len(floor) - 30, 4), rng.integers(12, 30, 4), strict=True
+        ):
+            floor[row : row + length, :16] = False
     scenery = Scenery(lidar_range=rng.choice([6.0, 12.0]).item())
     site = generated.map_from_floor(floor, RESOLUTION)
     return VelocityWorld(site, Model(), Limits(), scenery, Episodes(seed=seed), Wheels())

@@ -23,7 +23,7 @@ SCANS_PER_HOUR = 36_000
 def main(name, hours=8):
     site, tally = load_map(name), Counter()
     loop, goals, times = (
-        make_loop(site, floor_slip=None, walkers=1),
+        make_loop(site, floor_slip=None, walkers=1, lidar_beams=180),
         random_poses(site),
         np.zeros(SCANS_PER_HOUR),
     )
