@@ -65,10 +65,8 @@ def main(name):
         robot = Robot(network, site, next(poses))
         for cut in (0, *CUTS):
             lose(20 if cut else 0, prefix)
-            goal, began = (
-                next(pose for pose in poses if abs(pose.position - robot.base.pose.position) > 5),
-                time.monotonic(),
-            )
+            goal = next(pose for pose in poses if abs(pose.position - robot.base.pose.position) > 5)
+            began = time.monotonic()
             robot.go_to(goal)
             network.until(lambda: robot.moving or robot.goal_state != 'active')
             report = f'moving {time.monotonic() - began:.1f} s after the goal'

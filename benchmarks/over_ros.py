@@ -97,10 +97,8 @@ def replan(network, site, arguments):
 
 
 def kills(network, site, arguments):
-    nodes, rng = (
-        {name: network.start(name, map=arguments.map) for name in NODES},
-        np.random.default_rng(0),
-    )
+    nodes = {name: network.start(name, map=arguments.map) for name in NODES}
+    rng = np.random.default_rng(0)
     errands = Errands(network, site)
     robot = errands.robot
     for name in itertools.islice(itertools.cycle(NODES), KILLS):
@@ -161,10 +159,8 @@ def bag(network, site, arguments):
     network.publisher(OccupancyGrid, 'map', LATCHED).publish(
         messages.occupancy_grid(messages.header(0, 'map'), site)
     )
-    node, beliefs = (
-        network.start('localization'),
-        network.collect(PointCloud2, 'belief', convert=clouds.read_belief),
-    )
+    node = network.start('localization')
+    beliefs = network.collect(PointCloud2, 'belief', convert=clouds.read_belief)
     reports = network.collect(
         DiagnosticArray, '/diagnostics', convert=lambda message: message.status[0].message
     )
@@ -180,10 +176,8 @@ def bag(network, site, arguments):
             outputs[connection.topic].publish(
                 deserialize_message(bytes(data), kinds[connection.topic])
             )
-    certain, lost = (
-        sum(belief.certain for belief in beliefs),
-        sum(belief.lost for belief in beliefs),
-    )
+    certain = sum(belief.certain for belief in beliefs)
+    lost = sum(belief.lost for belief in beliefs)
     print(
         f'{len(beliefs)} beliefs, {certain} certain, {lost} searching or lost, ending at '
         f'{beliefs[-1].pose}',

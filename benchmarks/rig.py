@@ -20,10 +20,8 @@ NODES = ('planner', 'localization', 'controller')
 
 def random_poses(site, seed=0):
     """Connected poses with room around them, without end."""
-    tasks, rng = (
-        Tasks(make_cells(site, Model(robot_radius=0.3), 'velocity'), None, None),
-        np.random.default_rng(seed),
-    )
+    tasks = Tasks(make_cells(site, Model(robot_radius=0.3), 'velocity'), None, None)
+    rng = np.random.default_rng(seed)
     while True:
         yield Pose.at(tasks.position(tasks.draw_dock(rng)), rng.uniform(-3, 3))
 

@@ -22,11 +22,9 @@ SCANS_PER_HOUR = 36_000
 
 def main(name, hours=8):
     site, tally = load_map(name), Counter()
-    loop, goals, times = (
-        make_loop(site, floor_slip=None, walkers=1, lidar_beams=180),
-        random_poses(site),
-        np.zeros(SCANS_PER_HOUR),
-    )
+    loop = make_loop(site, floor_slip=None, walkers=1, lidar_beams=180)
+    goals = random_poses(site)
+    times = np.zeros(SCANS_PER_HOUR)
     loop.begin(0)
     for hour in range(1, int(hours) + 1):
         for scan in range(SCANS_PER_HOUR):

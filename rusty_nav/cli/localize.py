@@ -24,19 +24,17 @@ from rusty_nav.world.poses import Pose
 
 INITIAL_COVARIANCE = np.diag([0.5, 0.5, math.radians(15)]) ** 2  # as RViz's tool gives it
 RETURNS_DRAWN_PER_SCAN = 60
+BAG_ENDINGS = ('.bag', '.db3', '.mcap', '.yaml')
 
 
 def run(given: Given) -> None:
     site, path = load_site(given), Path(given['bag']).expanduser()
-    if (
-        'output' in given
-        and given['output'].exists()
-        and path.resolve() in (given['output'].resolve(), given['output'].resolve().parent)
-        and given['output'].suffix != '.tum'
-    ):
-        raise InputError(f'--output {given["output"]} would overwrite the bag')
+    if 'output' in given and given['output'].suffix in BAG_ENDINGS:
+        raise InputError(f'--output {given["output"]} could overwrite a bag; end it in .tum')
     localizer = _make_localizer(site, given)
-    poses, certain, returns = list[tuple[float, Pose]](), list[bool](), list[Points]()
+    poses = list[tuple[float, Pose]]()
+    certain = list[bool]()
+    returns = list[Points]()
     try:
         with closing(Bag(path)) as bag, progress('Localizing') as advance:
             replay = Replay(
@@ -48,9 +46,7 @@ def run(given: Given) -> None:
                     certain.append(fix.belief.certain)
                 if 'plot' in given and fix.belief.certain:
                     returns.append(
-                        fix.belief.pose.to_parent(
-                            fix.scan.points[:: 1 + len(fix.scan.points) // RETURNS_DRAWN_PER_SCAN]
-                        )
+                        fix.belief.pose.to_parent(fix.scan.thinned(RETURNS_DRAWN_PER_SCAN))
                     )
         if not poses:
             raise InputError(

@@ -83,11 +83,9 @@ class Replay:
 
     def _find_mount(self, frame: str) -> Floats:
         """From the static transforms, or else from /tf, where ROS 1 often repeats them."""
-        topics, tree, namespace = (
-            self._bag.topics(*TRANSFORMS),
-            FrameTree(),
-            self._scan_topic.rpartition('/')[0],
-        )
+        topics = self._bag.topics(*TRANSFORMS)
+        tree = FrameTree()
+        namespace = self._scan_topic.rpartition('/')[0]
         if not topics:
             self.notes[
                 'the bag has no transforms, so the lidar is taken to sit on the base, facing ahead'

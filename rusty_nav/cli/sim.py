@@ -22,7 +22,8 @@ REDRAW = 0.1  # s
 
 
 def run(given: Given) -> None:
-    site, values = load_site(given), {'episodes': EPISODES, **with_map_defaults(given)}
+    site = load_site(given)
+    values = {'episodes': EPISODES, **with_map_defaults(given)}
     check_level(given, values['level'])
     simulation = load('simulation')
     console, drawn = Console(stderr=True), 0.0

@@ -18,7 +18,8 @@ from rusty_nav.world.map_files import load_map
 
 
 def run(given: Given) -> None:
-    site, model = load_site(given), Model.pick(with_map_defaults({**given, 'level': 'grid'}))
+    site = load_site(given)
+    model = Model.pick(with_map_defaults({**given, 'level': 'grid'}))
     keepout = load_map(given['keepout']) if 'keepout' in given else None
     start = given.point('start') if 'start' in given else site.start
     if site.dock is None:

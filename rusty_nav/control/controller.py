@@ -48,15 +48,14 @@ class Controller:
         self._patience = Patience()
 
     def set_limits(self, limits: Limits) -> None:
-        self._governor.limits, self._driver = limits, Driver(self._model, limits, self._driving)
+        self._governor.limits = limits
+        self._driver = Driver(self._model, limits, self._driving)
 
     def hear_planner(self, goal: Goal | None, now: float) -> None:
         self._heard['planner'] = now
         if goal is not None and (self.goal is None or goal.id != self.goal.id):
-            self._patience, self._driver = (
-                Patience(),
-                Driver(self._model, self._governor.limits, self._driving),
-            )
+            self._patience = Patience()
+            self._driver = Driver(self._model, self._governor.limits, self._driving)
         self.goal = reconcile(goal, self.goal)
 
     def cancel(self) -> None:
@@ -74,11 +73,9 @@ class Controller:
         """Return whether it is news: an empty, late or repeated scan is not."""
         if not len(scan.ranges) or (self._scan and is_late(scan.stamp, self._scan.stamp)):
             return False
-        self._scan, self._too_close, self._heard['scans'] = (
-            scan,
-            self._close_returns.update(scan),
-            now,
-        )
+        self._scan = scan
+        self._too_close = self._close_returns.update(scan)
+        self._heard['scans'] = now
         return True
 
     def set_belief(self, belief: Belief, now: float) -> None:
@@ -116,7 +113,8 @@ class Controller:
 
     def _missing_plan(self, goal: Goal, now: float) -> str | None:
         if self._coming and self._coming.done():
-            (self._field, self._planned_for), self._coming = self._coming.result(), None
+            (self._field, self._planned_for) = self._coming.result()
+            self._coming = None
             self._patience.rebase()
         if self._is_stale('planner', now):
             return 'the planner is silent'

@@ -11,13 +11,11 @@ from rusty_nav.parameters import Driving, Limits, Model
 from rusty_nav.world.belief import Belief
 from rusty_nav.world.poses import Pose, wrap
 
-DRIVING, EXPLORING, ALIGNING, ARRIVED, WAITING = (
-    'driving',
-    'exploring',
-    'aligning',
-    'arrived',
-    'waiting',
-)
+DRIVING = 'driving'
+EXPLORING = 'exploring'
+ALIGNING = 'aligning'
+ARRIVED = 'arrived'
+WAITING = 'waiting'
 CAUTIOUS_SHARE = 0.5  # of the top speed, while the pose is in doubt
 TURN_TIME = 0.3  # s in which a small error of heading is made up
 CREEP, SPEED_PER_GAP = 0.12, 1.2  # m/s and 1/s; slow near things, which may move
@@ -33,7 +31,9 @@ class Command(NamedTuple):
 
 class Driver:
     def __init__(self, model: Model, limits: Limits, driving: Driving) -> None:
-        self._limits, self._driving, self._steering = limits, driving, Steering(model, limits)
+        self._limits = limits
+        self._driving = driving
+        self._steering = Steering(model, limits)
         self._aligning = False
 
     @property
@@ -49,7 +49,8 @@ class Driver:
         odometry: Pose,
         now: float,
     ) -> Command:
-        distance, tolerance = abs(belief.positions[0] - goal.position), self._driving.goal_tolerance
+        distance = abs(belief.positions[0] - goal.position)
+        tolerance = self._driving.goal_tolerance
         there = belief.certain and distance + SUPPORT * belief.deviations[0] <= tolerance
         self._aligning = there and (self._aligning or distance <= AIM * tolerance)
         if self._aligning:

@@ -47,10 +47,8 @@ class Governor:
     def stop(self, now: float) -> Velocity:
         """Zero at once. The base takes a while to follow, and gets no new command until it has."""
         if self.velocity != STILL:
-            self._stopped_at, self._rolls_for = (
-                now,
-                self.velocity.speed / self.limits.max_acceleration,
-            )
+            self._stopped_at = now
+            self._rolls_for = self.velocity.speed / self.limits.max_acceleration
         self.velocity, self._time = STILL, now
         return STILL
 
@@ -60,10 +58,8 @@ class Governor:
             return self.stop(now)
         limits, (speed, turn_rate) = self.limits, self.velocity
         elapsed = min(max(now - self._time, 0), LONGEST_STEP)
-        speed_step, turn_step = (
-            limits.max_acceleration * elapsed,
-            limits.max_turn_acceleration * elapsed,
-        )
+        speed_step = limits.max_acceleration * elapsed
+        turn_step = limits.max_turn_acceleration * elapsed
         slowest = max(speed - speed_step, 0)
         fastest = min(max(min(wanted.speed, limits.max_speed), slowest), speed + speed_step)
         wanted_rate = min(max(wanted.turn_rate, -limits.max_turn_rate), limits.max_turn_rate)

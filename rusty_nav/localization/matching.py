@@ -35,7 +35,9 @@ def match(walls: WallMap, prior: Modes, scan: Scan) -> Modes:
         levers = arms.conj() * normals
         into_wall = np.sign(levers.real)
         normals *= into_wall
-        rows[:, 0], rows[:, 1], rows[:, 2] = normals.real, normals.imag, levers.imag * into_wall
+        rows[:, 0] = normals.real
+        rows[:, 1] = normals.imag
+        rows[:, 2] = levers.imag * into_wall
         rows[:, 5] = (offsets * normals.conj()).real - states[:, DEPTH, None]
         weights = (
             np.where(flat, per_return, ROUND_WEIGHT * per_return)

@@ -54,10 +54,24 @@ class Modes:
         """Points in the base's frame, as each mode would put them on the map."""
         return self.positions[:, None] + np.exp(1j * self.yaws)[:, None] * points
 
+    def offsets_from(self, state: Floats) -> Floats:
+        """Each mode's x, y and heading, less those of a state."""
+        offsets = self.states[:, :3] - state[:3]
+        offsets[:, YAW] = wrap(offsets[:, YAW])
+        return np.asarray(offsets)
+
+    def log_density(self, others: Modes) -> Floats:
+        """Of the first mode's Gaussian at the other modes, relative to its peak."""
+        offsets = others.offsets_from(self.states[0])
+        return np.asarray(
+            -0.5 * (offsets @ np.linalg.inv(self.covariances[0, :3, :3]) * offsets).sum(axis=1)
+        )
+
     def distinct(self) -> Ints:
         """The rows, heaviest first, without those that have run into a heavier one."""
         order = np.argsort(-self.log_weights, kind='stable')
-        positions, yaws = self.positions[order].astype(np.complex64), self.yaws[order]
+        positions = self.positions[order].astype(np.complex64)
+        yaws = self.yaws[order]
         heavier, lighter = np.nonzero(np.triu(abs(positions[:, None] - positions) < SAME_PLACE, 1))
         alike = abs(wrap(yaws[heavier] - yaws[lighter])) < SAME_HEADING
         keep = np.ones(len(order), bool)

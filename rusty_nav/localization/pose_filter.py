@@ -8,9 +8,9 @@ import numpy as np
 from rusty_nav.arrays import Floats
 from rusty_nav.background import Submit, run_now
 from rusty_nav.localization.judging import Fit, judge, walls_unseen
-from rusty_nav.localization.lattice import search
 from rusty_nav.localization.matching import match
 from rusty_nav.localization.modes import Modes, MotionModel
+from rusty_nav.localization.search import MAX_MODES, Found, find_modes
 from rusty_nav.localization.wall_map import WallMap
 from rusty_nav.localization.watchdog import Watchdog
 from rusty_nav.parameters import Localizing, Model
@@ -19,19 +19,17 @@ from rusty_nav.world.poses import Pose, wrap
 from rusty_nav.world.scans import Scan
 
 MIN_RETURNS = 8
+WIDEST_PATCH = np.array([0.75, 0.75, 0.45])  # deviations in m and rad that tracking can cover
 BLIND = 0.05  # the share of walls in view that a blank scan must miss, to be disbelieved
-MAX_PEAKS, MAX_MODES = 4000, 1500
-PEAK_COVARIANCE = np.diag([0.12, 0.12, 0.04]) ** 2
-CONTENDER = 0.25  # a peak whose fit is within this of the best becomes a mode
 MAP_ERROR = np.diag([0.025, 0.025, 0.008]) ** 2  # which no number of scans averages away
 
 # Evidence, in natural logs. Errors of the map repeat in every scan, so small differences in fit
 # count for nothing, and no one scan counts for much.
 SAME_FIT, EVIDENCE_PER_FIT, MOST_EVIDENCE = 0.02, 40.0, 6.0
-MOST_FROM_MISSES = (
-    3.0  # a view full of unmapped things says little, unless beams pass through walls
-)
-FAULT_PERSISTS, ODOMETRY_FAULT, CARRIED, NEGLIGIBLE = -0.5, -2.5, -14.0, -17.0
+MOST_FROM_MISSES = 3.0  # a view full of unmapped things says little
+# The log odds of a gross fault of odometry, of one right after another, and of being carried.
+ODOMETRY_FAULT, FAULT_PERSISTS, CARRIED = -2.5, -0.5, -14.0
+NEGLIGIBLE = -17.0
 # The same view seen again is no new evidence. A new one takes this much motion, in m or rad.
 NEW_VIEW, VIEWS_WHEN_STILL = 0.2, 3.0
 
@@ -40,24 +38,31 @@ class PoseFilter:
     def __init__(
         self, walls: WallMap, model: Model, localizing: Localizing, submit: Submit = run_now
     ) -> None:
-        self._walls, self._motion, self._submit = walls, MotionModel(model, localizing), submit
+        self._walls = walls
+        self._motion = MotionModel(model, localizing)
+        self._submit = submit
         self.searches, self._last_step, self._odometry_failed = 0, 0.0, False
         self.fit = 0.0  # the best share of the last scan that a mode explained
         self.forget()
 
     def forget(self) -> None:
         """Start again from a uniform belief."""
-        self._modes = self._motion.modes_at(np.zeros((0, 3)), PEAK_COVARIANCE)
-        self._watchdog, self._views, self._unconfirmed = Watchdog(), VIEWS_WHEN_STILL, 0.0
-        self._search: Future[tuple[Modes, bool]] | None = None
+        self._modes = self._motion.modes_at(np.zeros((0, 3)), MAP_ERROR)
+        self._watchdog = Watchdog()
+        self._views = VIEWS_WHEN_STILL
+        self._unconfirmed = 0.0
+        self._search: Future[Found] | None = None
+        self._vague_hint: Modes | None = None
         self._since_search, self._crowded_out = Pose(), False
 
     def start_at(self, pose: Pose, covariance: Floats) -> None:
         self.forget()
         covariance = _turned(covariance, -self._walls.frame.yaw) + MAP_ERROR
-        self._modes = self._motion.modes_at(
-            np.array([self._walls.frame.motion_to(pose)]), covariance
-        )
+        hint = self._motion.modes_at(np.array([self._walls.frame.motion_to(pose)]), covariance)
+        if (covariance.diagonal() <= WIDEST_PATCH**2).all():
+            self._modes = hint
+        else:  # several modes may lie within it, so it only weighs what a search finds
+            self._vague_hint = hint
 
     def look_again(self) -> None:
         """Count the next scan as a new view, though the robot has not moved."""
@@ -78,10 +83,10 @@ class PoseFilter:
             modes = replace(modes, covariances=before.covariances)
         if self._search is None and self._needs_search():
             self.searches, self._since_search = self.searches + 1, Pose()
-            self._search = self._submit(lambda: self._find_modes(scan))
+            self._search = self._submit(lambda: find_modes(self._walls, self._motion, scan))
         if self._search is not None and self._search.done():
-            modes = self._with_found(modes, *self._search.result(), scan)
-            fit = judge(self._walls, modes, scan)
+            modes = self._with_found(modes, self._search.result(), scan)
+            fit = judge(self._walls, modes, scan) if len(modes) else None
         if fit is not None:
             self._weigh(modes, fit)
 
@@ -93,7 +98,8 @@ class PoseFilter:
         reach, self._last_step = 0.25 + max(step, self._last_step), step
         if self._odometry_failed or self._watchdog.is_odd(fit.hit[0], fit.through[0]):
             # Odometry has gross faults too: a wheel spins, a driver restarts, a sign is wrong.
-            best, widening = self._modes[:1], np.diag([reach, reach, 0.3, 0, 0]) ** 2
+            best = self._modes[:1]
+            widening = np.diag([reach, reach, 0.3, 0, 0]) ** 2
             widened = Modes(
                 best.states,
                 best.covariances + widening,
@@ -116,37 +122,20 @@ class PoseFilter:
             or (self._crowded_out and new_view)
         )
 
-    def _find_modes(self, scan: Scan) -> tuple[Modes, bool]:
-        """The poses that fit a scan, and whether there were too many. Safe on a thread."""
-        peaks = search(self._walls, scan.points, MAX_PEAKS)
-        modes = match(self._walls, self._motion.modes_at(peaks, PEAK_COVARIANCE), scan)
-        quality = judge(self._walls, modes, scan).quality
-        kept = np.argsort(-quality)[
-            : min(np.count_nonzero(quality >= quality.max() - CONTENDER), 2 * MAX_MODES)
-        ]
-        modes = replace(modes, log_weights=quality)[kept]
-        distinct = modes.distinct()
-        last_peak_fits = (
-            len(peaks) == MAX_PEAKS
-            and quality[-MAX_PEAKS // 20 :].max() > quality.max() - 2 * SAME_FIT
-        )
-        last_mode_fits = (
-            len(distinct) > MAX_MODES
-            and modes.log_weights[distinct[MAX_MODES]] > quality.max() - 2 * SAME_FIT
-        )
-        return modes[distinct[:MAX_MODES]], bool(last_peak_fits or last_mode_fits)
-
-    def _with_found(self, modes: Modes, found: Modes, crowded_out: bool, scan: Scan) -> Modes:
-        if self._since_search != Pose():
-            found = match(self._walls, self._motion.predict(found, self._since_search), scan)
+    def _with_found(self, modes: Modes, found: Found, scan: Scan) -> Modes:
+        rivals = found.modes
+        if len(rivals) and self._since_search != Pose():
+            rivals = match(self._walls, self._motion.predict(rivals, self._since_search), scan)
         trusted = len(modes) and not self._crowded_out and self._unconfirmed <= 0
+        priors = np.full(len(rivals), CARRIED if trusted else 0.0)
+        if self._vague_hint is not None:
+            priors = np.maximum(self._vague_hint.log_density(rivals), CARRIED)
         if not trusted:
             self._unconfirmed = VIEWS_WHEN_STILL
-        self._search, self._views, self._crowded_out = None, VIEWS_WHEN_STILL, crowded_out
+        self._search, self._vague_hint = None, None
+        self._views, self._crowded_out = VIEWS_WHEN_STILL, found.crowded_out
         self._watchdog.searched()
-        return modes[: MAX_MODES // 10] + replace(
-            found, log_weights=np.full(len(found), CARRIED if trusted else 0.0)
-        )
+        return modes[: MAX_MODES // 10] + replace(rivals, log_weights=priors)
 
     def _weigh(self, modes: Modes, fit: Fit) -> None:
         self.fit = float(fit.quality.max())
@@ -178,8 +167,7 @@ class PoseFilter:
     def covariance(self) -> Floats:
         """Of x, y and heading about the best pose, over the whole belief."""
         modes = self._modes
-        offsets = modes.states[:, :3] - modes.states[0, :3]
-        offsets[:, 2] = wrap(offsets[:, 2])
+        offsets = modes.offsets_from(modes.states[0])
         moments = modes.covariances[:, :3, :3] + offsets[:, :, None] * offsets[:, None, :]
         covariance = np.average(moments, axis=0, weights=np.exp(modes.log_weights)) + MAP_ERROR
         if self._watchdog.lost or self._crowded_out:

@@ -33,8 +33,6 @@ class WallMap:
                 f'the map covers {extent.prod():,.0f} m², past the limit of {MAX_AREA:,} '
                 'for localization'
             )
-        if not site.free.any():
-            raise InputError('the map has no free space')
         self.frame = site.grid.origin.then(Pose(-MARGIN, -MARGIN))
         self.uniform_covariance = np.diag([*extent[::-1], math.tau]) ** 2 / 12
         coarse_shape = np.ceil((extent + 2 * MARGIN) / COARSE).astype(int)
@@ -54,6 +52,8 @@ class WallMap:
         self.lattice_scores = self._scores(LATTICE, LATTICE_BLUR)
         self.coarse_scores = self._scores(COARSE, COARSE_BLUR)
         self.coarse_floor = _floor(site, self.coarse_scores.shape)
+        if not self.coarse_floor.any():
+            raise InputError('the map has no free space to speak of')
 
     def _index(self, points: Points) -> Ints:
         """A point off the map gets some other cell's index, and so a wall that is far from it."""
@@ -71,7 +71,8 @@ class WallMap:
     def _scores(self, pitch: float, blur: float) -> Ints:
         """The likelihood field: how well a return in each cell fits the map."""
         rows, columns = (round(size * FINE / pitch) for size in self._shape)
-        scores, x = np.empty((rows, columns), np.uint8), (np.arange(columns) + 0.5) * pitch
+        scores = np.empty((rows, columns), np.uint8)
+        x = (np.arange(columns) + 0.5) * pitch
         for first in range(0, rows, 64):
             y = (np.arange(first, min(first + 64, rows)) + 0.5) * pitch
             distance = abs(self.nearest_wall(x + 1j * y[:, None])[0])
@@ -86,7 +87,8 @@ def _wall_points(site: OccupancyMap) -> Points:
     corner = complex(MARGIN - pixel, MARGIN - pixel)
     if pixel > 1.5 * FINE:
         split = math.ceil(pixel / FINE)
-        walls, pixel = walls.repeat(split, axis=0).repeat(split, axis=1), pixel / split
+        walls = walls.repeat(split, axis=0).repeat(split, axis=1)
+        pixel = pixel / split
     depth = max(1, round(BAND / pixel))
     core = ndimage.minimum_filter(walls, 2 * depth + 1, mode='nearest')
     row, column = np.nonzero(walls & ~ndimage.maximum_filter(core, 2 * depth - 1))

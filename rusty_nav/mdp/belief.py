@@ -20,7 +20,8 @@ class Posterior(NamedTuple):
 def predict(belief: Floats, transitions: Sequence[sparse.spmatrix], action: Ints | int) -> Floats:
     """Σₛ p(s′ | s, a) b(s), given one transition matrix per action."""
     beliefs = np.atleast_2d(belief)
-    actions, predicted = np.broadcast_to(action, len(beliefs)), np.empty(beliefs.shape)
+    actions = np.broadcast_to(action, len(beliefs))
+    predicted = np.empty(beliefs.shape)
     for taken in np.unique(actions):
         rows = actions == taken
         predicted[rows] = beliefs[rows] @ transitions[taken]

@@ -57,7 +57,8 @@ class FiniteMDP:
         self.shape = len(states), len(actions)
         pairs = outcomes.state * len(actions) + outcomes.action
         order = np.argsort(pairs, kind='stable')
-        self._pairs, self._outcomes = pairs[order], Outcomes(*(part[order] for part in outcomes))
+        self._pairs = pairs[order]
+        self._outcomes = Outcomes(*(part[order] for part in outcomes))
         self.offered: Mask = self._sum_by_pair(np.ones(len(pairs))) > 0
         totals = self._sum_by_pair(self._outcomes.probability)
         for state, action in np.argwhere(self.offered & (abs(totals - 1) > SUM_TOLERANCE))[:1]:

@@ -91,10 +91,8 @@ def _sample_beliefs(
     for _ in range(steps):
         at_random = rng.integers(len(mdp.actions), size=len(beliefs))
         actions = np.where(rng.random(len(beliefs)) < EXPLORATION, at_random, policy(beliefs))
-        priors, likelihoods = (
-            predict(beliefs, mdp.transitions_by_action, actions),
-            pomdp.likelihoods[actions],
-        )
+        priors = predict(beliefs, mdp.transitions_by_action, actions)
+        likelihoods = pomdp.likelihoods[actions]
         seen = _draw(np.einsum('bs,bso->bo', priors, likelihoods), rng)
         beliefs = correct(priors, likelihoods[np.arange(len(seen)), :, seen]).belief
         ended = rng.random(len(beliefs)) < beliefs @ mdp.terminal
@@ -126,10 +124,8 @@ def _improve(
         chosen, waiting = waiting[:BACKUPS_AT_ONCE], waiting[BACKUPS_AT_ONCE:]
         new = _backup(pomdp, policy, beliefs[chosen])
         worse = (new.vectors * beliefs[chosen]).sum(axis=1) < old[chosen]
-        new.vectors[worse], new.actions[worse] = (
-            policy.vectors[best[chosen[worse]]],
-            policy.actions[best[chosen[worse]]],
-        )
+        new.vectors[worse] = policy.vectors[best[chosen[worse]]]
+        new.actions[worse] = policy.actions[best[chosen[worse]]]
         vectors.append(new.vectors)
         actions.append(new.actions)
         waiting = waiting[new.value(beliefs[waiting]) < old[waiting]]

@@ -36,7 +36,8 @@ class FinitePOMDP:
             raise InputError('in a POMDP, each state offers every action or none')
 
     def update(self, belief: Floats, action: Hashable, observation: Hashable) -> Floats:
-        taken, seen = self.mdp.actions.index(action), self.observations.index(observation)
+        taken = self.mdp.actions.index(action)
+        seen = self.observations.index(observation)
         prior = predict(belief, self.mdp.transitions_by_action, taken)
         return correct(prior, self.likelihoods[taken, :, seen]).belief
 

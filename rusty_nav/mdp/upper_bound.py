@@ -76,11 +76,10 @@ class _BeliefGraph:
     def _leaf_weights(self, depth: int = 40) -> Floats:
         """The discounted chance that the optimistic policy leaves the graph at each node."""
         best = np.arange(len(self._expanded)), self._q().argmax(axis=1)
-        children, chances = (
-            self._children[best].ravel(),
-            self._pomdp.mdp.discount * self._chances[best],
-        )
-        arriving, weights = np.eye(1, len(self.values))[0], np.zeros(len(self.values))
+        children = self._children[best].ravel()
+        chances = self._pomdp.mdp.discount * self._chances[best]
+        arriving = np.eye(1, len(self.values))[0]
+        weights = np.zeros(len(self.values))
         for _ in range(depth):
             weights += arriving
             flow = arriving[self._expanded, None] * chances

@@ -33,7 +33,8 @@ class March:
 
     def __init__(self, field: ValueField, progress: Callable[[float], None]) -> None:
         self._field, self._tiles, self._progress = field, Tiles(field), progress
-        self._near, self._ahead = self._tiles.diamond(1), self._tiles.diamond(LAYERS)
+        self._near = self._tiles.diamond(1)
+        self._ahead = self._tiles.diamond(LAYERS)
         self._reached = ~field.movers
         self._total, self._done = max(1, int(np.count_nonzero(field.movers))), 0
         self._slow_rounds = 0.0
@@ -45,7 +46,9 @@ class March:
         wandering = model.step_reward / (1 - model.discount) if model.discount < 1 else -np.inf
         first_drop = (1 - model.discount) * model.dock_reward - model.step_reward
         advance = LAYERS * max(1 - model.slip, 0.25)
-        floor, drop, dock = model.dock_reward, advance * first_drop, np.array([field.dock])
+        floor = model.dock_reward
+        drop = advance * first_drop
+        dock = np.array([field.dock])
         steepest = max(first_drop, -model.bump_reward * model.slip) / (1 - model.slip)
         front, moving = dock, dock[:0]
         while len(front) and floor - wandering > tolerance_at(floor):
@@ -74,7 +77,8 @@ class March:
         self._progress(self._done / self._total)
         field = self._field
         red, black = self._tiles.cells_by_colour(band)
-        blocks, cells = field.blocks(red) + field.blocks(black), np.concatenate([red, black])
+        blocks = field.blocks(red) + field.blocks(black)
+        cells = np.concatenate([red, black])
         for touched in (cells, *(block.neighbours for block in blocks)):
             field.arrival[touched[~self._reached.take(touched)]] = floor
         self._slow_rounds += 1

@@ -57,7 +57,10 @@ class Obstacles:
     def _mark(self, ends: Points, since: float, now: float) -> None:
         keys, first = np.unique(np.rint(ends / SPACING), return_index=True)
         fresh = np.zeros(len(keys), POINT)
-        fresh['key'], fresh['at'], fresh['first'], fresh['last'] = keys, ends[first], since, now
+        fresh['key'] = keys
+        fresh['at'] = ends[first]
+        fresh['first'] = since
+        fresh['last'] = now
         _, known, again = np.intersect1d(self._points['key'], keys, True, return_indices=True)
         fresh['first'][again] = np.minimum(self._points['first'][known], since)
         fresh['at'][again] = self._points['at'][known]  # so that noise does not cause re-solves

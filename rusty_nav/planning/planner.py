@@ -48,12 +48,10 @@ class Planner:
         submit: Submit = run_now,
         belief_solver: BeliefSolver | None = None,
     ) -> None:
-        self.cells, self._model, self._submit, self._belief_solver = (
-            cells,
-            model,
-            submit,
-            belief_solver,
-        )
+        self.cells = cells
+        self._model = model
+        self._submit = submit
+        self._belief_solver = belief_solver
         self.goal: Goal | None = None
         self._rooms = cells.rooms()
         self._obstacles = Obstacles(

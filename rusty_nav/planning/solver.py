@@ -47,7 +47,10 @@ def solve(
     for _ in range(MAX_REFINEMENTS):
         q, values, greedy = _greedy(field, in_field, TIE * min(1.0, abs(model.step_reward) or 1.0))
         residuals = abs(model.step_reward + model.discount * values - field.arrival[in_field])
-        q[dock_row], values[dock_row], greedy[dock_row], residuals[dock_row] = 0, 0, NO_ACTION, 0
+        q[dock_row] = 0
+        values[dock_row] = 0
+        greedy[dock_row] = NO_ACTION
+        residuals[dock_row] = 0
         bound = proof.bound(residuals.max(), field.arrival[in_field])
         if bound <= proof.tolerance:
             return Plan(cells.grid, indices, q, values, greedy, bound)
@@ -60,11 +63,9 @@ def solve(
 
 
 def _greedy(field: ValueField, cells: Ints, tie: float) -> tuple[Floats, Floats, Ints]:
-    q, values, actions = (
-        np.empty((len(cells), 4)),
-        np.empty(len(cells)),
-        np.empty(len(cells), np.int8),
-    )
+    q = np.empty((len(cells), 4))
+    values = np.empty(len(cells))
+    actions = np.empty(len(cells), np.int8)
     for part in _parts(len(cells)):
         by_action = field.q_values(cells[part])
         q[part], values[part] = by_action.T, by_action.max(axis=0)

@@ -22,10 +22,8 @@ def warehouse_mdp(cells: Cells, model: Model, goal: complex | None) -> FiniteMDP
     kernel, count = slip_kernel(model.slip), len(cells.indices)
     actions, directions = np.nonzero(kernel)
     movers = np.flatnonzero(np.arange(count) != dock)
-    states, next_states = (
-        movers.repeat(len(actions)),
-        cells.successors[movers][:, directions].ravel(),
-    )
+    states = movers.repeat(len(actions))
+    next_states = cells.successors[movers][:, directions].ravel()
     outcomes = Outcomes(
         state=states,
         action=np.tile(actions, len(movers)),

@@ -20,7 +20,8 @@ DRAWING_PERIOD = 0.2  # s
 
 class BeliefOutput:
     def __init__(self, node: RustyNode) -> None:
-        self._frame, self._localizing = node.stack.map_frame, Localizing.pick(node.values)
+        self._frame = node.stack.map_frame
+        self._localizing = Localizing.pick(node.values)
         self._belief_out = node.advertise(PointCloud2, 'belief', LATCHED)
         self._pose_out = node.advertise(PoseWithCovarianceStamped, 'pose', LATCHED)
         self._map_out = node.advertise(OccupancyGrid, 'belief_map', LATCHED)

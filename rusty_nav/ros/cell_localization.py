@@ -28,11 +28,9 @@ from rusty_nav.world.transforms import pose_of, stamp_of
 
 class CellLocalization:
     def __init__(self, node: RustyNode, output: BeliefOutput) -> None:
-        self._node, self._output, self._wheels = (
-            node,
-            output,
-            WheelOdometry(Wheels.pick(node.values)),
-        )
+        self._node = node
+        self._output = output
+        self._wheels = WheelOdometry(Wheels.pick(node.values))
         self._tracker: CellTracker | None = None
         self._step: Step | None = None
         self._scan, self._odometry = (-math.inf, np.zeros(0)), (-math.inf, Pose())
@@ -133,7 +131,8 @@ class CellLocalization:
             probabilities = tracker.filter.uniform(
                 int(np.searchsorted(cells.indices[:-1], step.dock))
             )
-        positions, yaw = cells.grid.centres(cells.indices), self._yaw + cells.grid.origin.yaw
+        positions = cells.grid.centres(cells.indices)
+        yaw = self._yaw + cells.grid.origin.yaw
         yaws, deviations = np.full(len(positions), yaw), np.zeros(len(positions))
         self._output.belief(
             Belief(step.stamp, positions, yaws, probabilities, deviations), cells.grid

@@ -73,7 +73,9 @@ def _at(positions: Points, layout: np.dtype[Any]) -> Floats:
 
 def policy_cloud(head: Header, plan: Plan) -> PointCloud2:
     points = _at(plan.grid.centres(plan.indices), POLICY)
-    points['value'], points['action'], points['cell'] = plan.values, plan.actions, plan.indices
+    points['value'] = plan.values
+    points['action'] = plan.actions
+    points['cell'] = plan.indices
     for name, q in zip(Q_FIELDS, plan.q.T, strict=True):
         points[name] = q
     return _cloud(head, points)
@@ -91,11 +93,9 @@ def read_policy(message: Any, grid: Grid, error_bound: float) -> Plan:
 
 def belief_cloud(head: Header, belief: Belief) -> PointCloud2:
     points = _at(belief.positions, BELIEF)
-    points['yaw'], points['probability'], points['deviation'] = (
-        belief.yaws,
-        belief.probabilities,
-        belief.deviations,
-    )
+    points['yaw'] = belief.yaws
+    points['probability'] = belief.probabilities
+    points['deviation'] = belief.deviations
     return _cloud(head, points)
 
 

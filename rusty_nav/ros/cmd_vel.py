@@ -53,7 +53,8 @@ class CmdVelOutput:
         if self._publisher is None:
             return
         message = Twist()
-        message.linear.x, message.angular.z = float(velocity.speed), float(velocity.turn_rate)
+        message.linear.x = float(velocity.speed)
+        message.angular.z = float(velocity.turn_rate)
         if self._publisher.msg_type is TwistStamped:
             message = TwistStamped(
                 header=messages.header(self._node.ros_time(), self._node.stack.base_frame),

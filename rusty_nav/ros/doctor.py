@@ -42,7 +42,9 @@ class Finding:
 class DoctorNode(RustyNode):
     def __init__(self, site: OccupancyMap | None, **options: Any) -> None:
         super().__init__('doctor', **options)
-        self._site, self._odometry, self._scans = site, Odometry(), deque[Scan](maxlen=1)
+        self._site = site
+        self._odometry = Odometry()
+        self._scans = deque[Scan](maxlen=1)
         self._arrivals: dict[str, list[float]] = {'scan': [], 'odom': []}
         self._delays: dict[str, list[float]] = {'scan': [], 'odom': []}
         frames = tf.StaticFrames(self)
@@ -122,7 +124,8 @@ class DoctorNode(RustyNode):
         return Finding(topic, f'nothing publishes {name}', remedy)
 
     def _check_cmd_vel(self) -> Finding:
-        name, subscribed = self.resolve_topic_name('cmd_vel'), subscribed_types(self)
+        name = self.resolve_topic_name('cmd_vel')
+        subscribed = subscribed_types(self)
         kinds = ' and '.join(subscribed)
         if not subscribed:
             return Finding(

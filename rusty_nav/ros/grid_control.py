@@ -23,7 +23,9 @@ from rusty_nav.world.transforms import stamp_of
 
 class GridControl:
     def __init__(self, node: RustyNode, say: Callable[[Status], None]) -> None:
-        self._node, self._say, self._name = node, say, Acting.pick(node.values).policy
+        self._node = node
+        self._say = say
+        self._name = Acting.pick(node.values).policy
         if self._name == 'oracle':
             raise InputError(
                 'the oracle needs the true state, which no node has; use it with '

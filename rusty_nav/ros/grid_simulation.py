@@ -36,10 +36,14 @@ class GridSimulation:
         run: str,
         on_score: Callable[[Score], None],
     ) -> None:
-        self._node, self._output, self._run, self._on_score = node, output, run, on_score
+        self._node = node
+        self._output = output
+        self._run = run
+        self._on_score = on_score
         episodes = Episodes.pick(node.values)
         self._world = GridWorld(site, Model.pick(node.values), Sensing.pick(node.values), episodes)
-        self._rng, self._pace = np.random.default_rng(episodes.seed), 0 if episodes.fast else PACE
+        self._rng = np.random.default_rng(episodes.seed)
+        self._pace = 0 if episodes.fast else PACE
         self._encoders = Encoders(
             Wheels.pick(node.values), np.random.default_rng([episodes.seed, 1]), HEADING_LIMIT
         )
@@ -59,16 +63,15 @@ class GridSimulation:
         elif ours:
             self._request, self._goal_id = None, goal.id
         elif goal.active and goal.id != self._goal_id and self._request is None:
-            self._goal_id, self._world.tasks = (
-                goal.id,
-                self._world.tasks.with_goal(goal.pose.position),
-            )
+            self._goal_id = goal.id
+            self._world.tasks = self._world.tasks.with_goal(goal.pose.position)
             self._begin()
 
     def _begin(self) -> None:
         tasks = self._world.tasks
         dock = tasks.draw_dock(self._rng)
-        self._robot, self._episode = self._world.robots(dock, 1, self._rng), self._episode + 1
+        self._robot = self._world.robots(dock, 1, self._rng)
+        self._episode = self._episode + 1
         self.goal = tasks.position(dock)
         self._announce()
         self._request = self._stamp if tasks.goal is None else None

@@ -83,17 +83,13 @@ class OdometryInput:
         *,
         use_tf: bool = False,
     ) -> None:
-        self._node, self._frames, self._odometry, self._on_reading = (
-            node,
-            frames,
-            odometry,
-            on_reading,
-        )
-        self._wheels, self._source, self.frame = (
-            WheelOdometry(Wheels.pick(node.values)),
-            JOINTS,
-            node.stack.odom_frame,
-        )
+        self._node = node
+        self._frames = frames
+        self._odometry = odometry
+        self._on_reading = on_reading
+        self._wheels = WheelOdometry(Wheels.pick(node.values))
+        self._source = JOINTS
+        self.frame = node.stack.odom_frame
         self._subscriptions = [
             node.listen(JointState, 'joint_states', self._on_joints, SENSOR, mailbox),
             node.listen(OdometryMessage, 'odom', self._on_odometry, SENSOR, mailbox),

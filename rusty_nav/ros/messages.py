@@ -71,7 +71,8 @@ def read_pose_with_covariance(message: Any) -> tuple[Pose, Floats]:
 
 def transform(head: Header, child: str, pose: Pose) -> TransformStamped:
     message = TransformStamped(header=head, child_frame_id=child)
-    message.transform.translation.x, message.transform.translation.y = float(pose.x), float(pose.y)
+    message.transform.translation.x = float(pose.x)
+    message.transform.translation.y = float(pose.y)
     message.transform.rotation = quaternion(pose.yaw)
     return message
 
@@ -79,7 +80,8 @@ def transform(head: Header, child: str, pose: Pose) -> TransformStamped:
 def occupancy_grid(head: Header, site: OccupancyMap) -> OccupancyGrid:
     message, grid = OccupancyGrid(header=head), site.grid
     message.info.height, message.info.width = grid.shape
-    message.info.resolution, message.info.origin = float(grid.resolution), pose_message(grid.origin)
+    message.info.resolution = float(grid.resolution)
+    message.info.origin = pose_message(grid.origin)
     message.data = array.array('b', site.pixels.astype(np.int8).tobytes())
     return message
 

@@ -40,7 +40,9 @@ class NavigateToPoseNode(RustyNode):
     def __init__(self, **options: Any) -> None:
         super().__init__('navigate_to_pose', **options)
         self._request: Request | None = None
-        self._feedback, self._heard, self._stamp = NavigateToPose.Feedback(), self.now(), 0.0
+        self._feedback = NavigateToPose.Feedback()
+        self._heard = self.now()
+        self._stamp = 0.0
         self._goal_out = self.advertise(PoseStamped, 'goal_pose', RELIABLE)
         self._cancel_out = self.advertise(Empty, 'cancel_goal', RELIABLE)
         self.listen(String, 'goal', self._on_planner_state, NEWEST)
@@ -80,7 +82,8 @@ class NavigateToPoseNode(RustyNode):
 
     async def _execute(self, handle: Any) -> Any:
         self._finish('pre-empted by a newer goal')
-        self._stamp, self._heard = max(self.ros_time(), self._stamp + 1e-3), self.now()
+        self._stamp = max(self.ros_time(), self._stamp + 1e-3)
+        self._heard = self.now()
         self._request = request = Request(
             handle, pose_of(handle.request.pose.pose), self._stamp, self.now()
         )
@@ -147,8 +150,6 @@ class NavigateToPoseNode(RustyNode):
             )
         else:
             elapsed = messages.header(max(self.now() - request.began, 0), '').stamp
-            self._feedback.navigation_time.sec, self._feedback.navigation_time.nanosec = (
-                elapsed.sec,
-                elapsed.nanosec,
-            )
+            self._feedback.navigation_time.sec = elapsed.sec
+            self._feedback.navigation_time.nanosec = elapsed.nanosec
             request.handle.publish_feedback(self._feedback)

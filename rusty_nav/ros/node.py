@@ -37,10 +37,8 @@ class RustyNode(Node):
         self.stack = Stack.pick(self.values)
         self.finished = False
         self.on_simulated_time = bool(self.get_parameter('use_sim_time').value)
-        self._steady_clock, self._worker = (
-            Clock(clock_type=ClockType.STEADY_TIME),
-            ThreadPoolExecutor(1),
-        )
+        self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        self._worker = ThreadPoolExecutor(1)
         self._state, self._logged = (OK, 'starting'), dict[str, float]()
         self._complaints: dict[str, tuple[float, str]] = {}
         self._diagnostics = self.advertise(DiagnosticArray, '/diagnostics', RELIABLE)

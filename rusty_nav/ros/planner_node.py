@@ -55,18 +55,16 @@ class PlannerNode(RustyNode):
         self._mailbox = Mailbox(self, lambda: self.on_simulated_time)  # which may outrun the timer
         self._solved_signal = self.create_guard_condition(self._advance)
         self._output = PolicyOutput(self)
-        self._map_input = (
-            None
-            if files.map
-            else MapInput(self, 'map', lambda site: self._set_maps(site, self._keepout))
-        )
         if files.map:
             self._serve_map(site or load_map(files.map))
+        else:
+            self._map_input = MapInput(self, 'map', lambda new: self._set_maps(new, self._keepout))
         if self.stack.level == 'velocity':
             listen_to_scans(self, tf.StaticFrames(self), self._scans.append, self._mailbox)
             if not files.keepout:
                 MapInput(self, 'keepout_filter_mask', lambda mask: self._set_maps(self._site, mask))
         # A cancel and a goal must be taken in the order sent, which only a mailbox keeps.
+        # A mailbox does not wake the node, so a second subscription rings for it.
         self._orders = Mailbox(self)
         for kind, topic, handler in (
             (PoseStamped, 'goal_pose', self._on_goal_pose),
@@ -188,9 +186,7 @@ class PlannerNode(RustyNode):
     def _advance(self) -> None:
         """Publish what has changed, and the heartbeat."""
         if self._planner is None:
-            self.report(
-                self._map_input.why_missing() if self._map_input else 'loading the map', fine=False
-            )
+            self.report(self._map_input.why_missing(), fine=False)
         else:
             if solved := self._planner.poll():
                 self._output.policy(solved)

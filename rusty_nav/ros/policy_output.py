@@ -41,10 +41,8 @@ class PolicyOutput:
         """The arrows, and the route from the start, for whoever watches."""
         if self.latest is None:
             return
-        head, plan = (
-            messages.header(self._node.ros_time(), self._node.stack.map_frame),
-            self.latest.plan,
-        )
+        head = messages.header(self._node.ros_time(), self._node.stack.map_frame)
+        plan = self.latest.plan
         if self._arrows_out.get_subscription_count() and not self._arrows_drawn:
             self._arrows_out.publish(displays.policy_arrows(head, plan))
             self._arrows_drawn = True

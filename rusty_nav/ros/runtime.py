@@ -25,7 +25,9 @@ THREAD_SWITCH_INTERVAL = 0.0005  # s; so that a solve or a search hardly delays 
 
 class Runtime:
     def __init__(self, arguments: list[str]) -> None:
-        self._arguments, self._nodes, self.interrupted = arguments, list[RustyNode](), False
+        self._arguments = arguments
+        self._nodes = list[RustyNode]()
+        self.interrupted = False
 
     def __enter__(self) -> Runtime:
         os.environ.setdefault('AMENT_PREFIX_PATH', sys.prefix)  # the wheels do not set it

@@ -25,7 +25,8 @@ SCORES_KEPT = 10_000  # of an endless run
 class SimulatorNode(RustyNode):
     def __init__(self, site: OccupancyMap | None = None, **options: Any) -> None:
         super().__init__('simulator', **options)
-        self._episodes, name = Episodes.pick(self.values), MapFiles.pick(self.values).map
+        self._episodes = Episodes.pick(self.values)
+        name = MapFiles.pick(self.values).map
         if not name:
             raise InputError('the simulator needs the parameter map: a file, or "reference"')
         self.run = f'{time.time_ns():x}'  # a later run sorts after an earlier one

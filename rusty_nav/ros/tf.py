@@ -59,11 +59,9 @@ class StaticFrames:
     """Where the robot's parts sit on its base."""
 
     def __init__(self, node: RustyNode) -> None:
-        self._base, self._tree, self._known = (
-            node.stack.base_frame,
-            FrameTree(),
-            dict[str, Floats](),
-        )
+        self._base = node.stack.base_frame
+        self._tree = FrameTree()
+        self._known = dict[str, Floats]()
         mount = LidarMount.pick(node.values)
         self._lidar = mount_matrix(
             Pose(mount.lidar_x, mount.lidar_y, mount.lidar_yaw), mount.lidar_upside_down

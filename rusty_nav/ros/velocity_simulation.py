@@ -37,9 +37,13 @@ class VelocitySimulation:
         run: str,
         on_score: Callable[[Score], None],
     ) -> None:
-        self._node, self._output, self._run, self._on_score = node, output, run, on_score
+        self._node = node
+        self._output = output
+        self._run = run
+        self._on_score = on_score
         values = node.values
-        self._fast, self._send_goals = Episodes.pick(values).fast, Piloting.pick(values).send_goals
+        self._fast = Episodes.pick(values).fast
+        self._send_goals = Piloting.pick(values).send_goals
         self._world = VelocityWorld(
             site,
             Model.pick(values),
@@ -66,7 +70,9 @@ class VelocitySimulation:
                 self._request, self._goal_id = None, goal.id
                 self._refusal = goal.reason if goal.state == REFUSED else ''
             elif goal.active and self._request is None:  # someone else gives the goals from now on
-                self._send_goals, self._goal_id, self.goal = False, goal.id, goal.pose.position
+                self._send_goals = False
+                self._goal_id = goal.id
+                self.goal = goal.pose.position
                 self._episode = self._world.episode_to(goal.pose)
         if goal.id == self._goal_id and not goal.active and self._episode and self._request is None:
             self._end(self._episode, reported=goal.state == REACHED)
@@ -117,18 +123,14 @@ class VelocitySimulation:
         for _ in range(TICKS_PER_SCAN):
             self._tick()
         driving = self._episode is not None and self._request is None
-        self._awaited, self._ticked = (
-            {'belief', 'cmd_vel'} if driving else {'belief'},
-            time.monotonic(),
-        )
+        self._awaited = {'belief', 'cmd_vel'} if driving else {'belief'}
+        self._ticked = time.monotonic()
 
     def _tick(self) -> None:
         base = self._world.base
         base.tick()
-        self._ticks, self._stamp = (
-            self._ticks + 1,
-            base.time if self._fast else self._node.ros_time(),
-        )
+        self._ticks = self._ticks + 1
+        self._stamp = base.time if self._fast else self._node.ros_time()
         self._output.motion(self._stamp, base.encoders, base.pose, base.velocity)
         if self._ticks % TICKS_PER_SCAN == 0:
             scan = base.scan(self._stamp)

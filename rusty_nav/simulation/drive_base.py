@@ -30,13 +30,11 @@ class DriveBase:
         wheels: Wheels,
         rng: np.random.Generator,
     ) -> None:
-        self._model, self._floor_slip, self._limits, self._scenery, self._rng = (
-            model,
-            floor_slip,
-            limits,
-            scenery,
-            rng,
-        )
+        self._model = model
+        self._floor_slip = floor_slip
+        self._limits = limits
+        self._scenery = scenery
+        self._rng = rng
         self._angles = np.arange(scenery.lidar_beams) * math.tau / scenery.lidar_beams - math.pi
         self._directions = np.exp(1j * self._angles)
         self.scene, self.encoders, self.time = scene, Encoders(wheels, rng), 0.0
@@ -89,22 +87,19 @@ class DriveBase:
                 direction = draw_directions(
                     self._floor_slip, np.array(EAST), np.array(self._rng.random())
                 )
-                self._slide, self._stretch_left = (
-                    complex(HEADINGS[direction]),
-                    self._model.slip_length,
-                )
+                self._slide = complex(HEADINGS[direction])
+                self._stretch_left = self._model.slip_length
             part = min(remaining, self._stretch_left)
-            shift, remaining, self._stretch_left = (
-                shift + part * self._slide,
-                remaining - part,
-                self._stretch_left - part,
-            )
+            shift = shift + part * self._slide
+            remaining = remaining - part
+            self._stretch_left = self._stretch_left - part
         moved = self.pose.then(
             Pose.at(shift * arc(math.copysign(1, distance), turn).position, turn)
         )
         if shift and self._is_blocked(moved.position):
             moved = Pose.at(self.pose.position, moved.yaw)
-        self.distance, self.pose = self.distance + abs(moved.position - self.pose.position), moved
+        self.distance = self.distance + abs(moved.position - self.pose.position)
+        self.pose = moved
 
     def _is_blocked(self, target: complex) -> bool:
         radius, scene = self._model.robot_radius, self.scene

@@ -38,7 +38,8 @@ class GridWorld:
         floor_slip = (
             self.model.slip if self.episodes.floor_slip is None else self.episodes.floor_slip
         )
-        starts, seed = self.tasks.draw_starts(dock, count, rng), int(rng.integers(2**63))
+        starts = self.tasks.draw_starts(dock, count, rng)
+        seed = int(rng.integers(2**63))
         return GridRobots(self.cells, self.model, self.sensor, floor_slip, dock, starts, seed)
 
 

@@ -28,7 +28,10 @@ class GridRobots:
         starts: Ints,
         seed: int,
     ) -> None:
-        self._cells, self._model, self._sensor, self._floor_slip = cells, model, sensor, floor_slip
+        self._cells = cells
+        self._model = model
+        self._sensor = sensor
+        self._floor_slip = floor_slip
         self._starts, self._rng = starts, np.random.default_rng(seed)
         self.dock, self.states, self.step = dock, starts.copy(), 0
         self.running = np.flatnonzero(starts != dock)

@@ -50,7 +50,9 @@ class Scene:
     def wall_distance(self, point: complex, reach: float) -> float:
         """To the nearest mapped wall, or `reach` if none is nearer."""
         resolution, at = self._grid.resolution, self._grid.origin.to_child(point)
-        x, y, span = at.real / resolution + 1, at.imag / resolution + 1, reach / resolution
+        x = at.real / resolution + 1
+        y = at.imag / resolution + 1
+        span = reach / resolution
         first_row, first_column = max(int(y - span), 0), max(int(x - span), 0)
         row, column = self._walls[
             first_row : int(y + span) + 1, first_column : int(x + span) + 1

@@ -39,7 +39,8 @@ class ShortestPaths:
         self._graph = one_way + one_way.T
 
     def between(self, start: complex, goal: complex) -> Points:
-        first, last = self._cells.state_at(start, 'start'), self._cells.state_at(goal, 'goal')
+        first = self._cells.state_at(start, 'start')
+        last = self._cells.state_at(goal, 'goal')
         _, onward = csgraph.dijkstra(self._graph, indices=last, return_predecessors=True)
         states = [first]
         while onward[states[-1]] >= 0:

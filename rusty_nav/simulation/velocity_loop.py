@@ -40,7 +40,10 @@ class VelocityLoop:
         *,
         oracle: bool = False,
     ) -> None:
-        self.world, self._driving, self._oracle, model = world, driving, oracle, world.model
+        self.world = world
+        self._driving = driving
+        self._oracle = oracle
+        model = world.model
         self.controller = Controller(model, world.limits, driving)
         self.localizer = Localizer(
             PoseFilter(WallMap(world.site), model, localizing), self.controller.odometry

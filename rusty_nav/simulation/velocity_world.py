@@ -40,13 +40,11 @@ class VelocityWorld:
         episodes: Episodes,
         wheels: Wheels,
     ) -> None:
-        self.site, self.model, self.limits, self._scenery, self._seed = (
-            site,
-            model,
-            limits,
-            scenery,
-            episodes.seed,
-        )
+        self.site = site
+        self.model = model
+        self.limits = limits
+        self._scenery = scenery
+        self._seed = episodes.seed
         self.cells = make_cells(site, model, 'velocity')
         self._passing_radius = model.robot_radius + PASSING_MARGIN
         roomy = make_cells(site, replace(model, robot_radius=self._passing_radius), 'velocity')
@@ -104,7 +102,8 @@ class VelocityWorld:
         """Each cell's width driven earns a step's reward, and each contact a bump's, at the end."""
         base, model = self.base, self.model
         miss = abs(base.pose.position - episode.goal.position)
-        docked, steps = reported and miss <= tolerance, round(base.distance / model.cell_size)
+        docked = reported and miss <= tolerance
+        steps = round(base.distance / model.cell_size)
         rewards = (
             [model.step_reward] * (steps - docked)
             + [model.bump_reward] * base.contacts
@@ -134,7 +133,8 @@ class VelocityWorld:
     def _pallets(self, path: Points, rng: np.random.Generator) -> tuple[list[Pose], Cells]:
         """Pallets on and beside the shortest path, as many as leave a way, and the cells left."""
         cells, pallets = self.tasks.cells, list[Pose]()
-        centres, ends = cells.grid.centres(cells.indices), cells.grid.index_at(path[[0, -1]])
+        centres = cells.grid.centres(cells.indices)
+        ends = cells.grid.index_at(path[[0, -1]])
         for spot in _scattered(path, PALLET_SCATTER, self._scenery.pallets, rng):
             if len(pallets) == self._scenery.pallets:
                 break

@@ -49,14 +49,13 @@ class WeakLidar(GridSensor):
         self.reach = sensing.reach_cells * cells.grid.resolution
         self.noise = sensing.noise_cells * cells.grid.resolution
         horizon = self.reach + DEVIATIONS_THAT_MATTER * self.noise
-        origins, angles = (
-            cells.grid.centres(cells.indices)[:, None],
-            self.angles + cells.grid.origin.yaw,
-        )
+        origins = cells.grid.centres(cells.indices)[:, None]
+        angles = self.angles + cells.grid.origin.yaw
         self.true_ranges = np.minimum(RayCaster(site).cast(origins, angles, horizon), horizon)
         true = self.true_ranges.T / self.noise
         # The log likelihood is linear in four features per beam, so a batch is one matrix product.
-        beyond, behind = special.log_ndtr(true - self.reach / self.noise), special.log_ndtr(-true)
+        beyond = special.log_ndtr(true - self.reach / self.noise)
+        behind = special.log_ndtr(-true)
         self._weights = np.concatenate([true, -(true**2) / 2, beyond, behind])
 
     def read(self, states: Ints, uniforms: Floats) -> Floats:
@@ -74,7 +73,9 @@ class WallSensor(GridSensor):
     """Four beams that reach one cell: each says wall or no wall, and is sometimes wrong."""
 
     def __init__(self, cells: Cells, flip: float) -> None:
-        self.angles, self.reach, self._flip = _beam_angles(1), cells.grid.resolution, flip
+        self.angles = _beam_angles(1)
+        self.reach = cells.grid.resolution
+        self._flip = flip
         beside = cells.successors[:, [nearest_action(angle) for angle in self.angles]]
         self._walls = beside == np.arange(len(beside))[:, None]
         right, wrong = np.log(1 - flip), np.log(flip) if flip else LOG_OF_ZERO

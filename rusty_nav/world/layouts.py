@@ -26,11 +26,9 @@ def parse_movingai(text: str) -> OccupancyMap:
         key: rest for key, *rest in (row.split() for _, row in lines[:MOVINGAI_HEADER_LINES] if row)
     }
     try:
-        (height,), (width,), () = (
-            map(int, header['HEIGHT']),
-            map(int, header['WIDTH']),
-            header['MAP'],
-        )
+        (height,) = map(int, header['HEIGHT'])
+        (width,) = map(int, header['WIDTH'])
+        () = header['MAP']
     except (KeyError, ValueError):
         raise InputError('a MovingAI map starts with the lines type, height, width, map') from None
     check_size(width, height)

@@ -60,11 +60,9 @@ class Odometry:
             return False
         pose = reported
         if self:
-            elapsed, motion, pose = (
-                stamp - self.stamp,
-                self._reported.motion_to(reported),
-                self.pose,
-            )
+            elapsed = stamp - self.stamp
+            motion = self._reported.motion_to(reported)
+            pose = self.pose
             if elapsed < 0:
                 self._stamps.clear()
                 self._poses.clear()

@@ -50,10 +50,8 @@ class RayCaster:
     def _cross(self, starts: Points, directions: Points, reach: Floats) -> Floats:
         """Each beam has two lanes: its crossings of the upright lines, and of the level ones."""
         beams, width = len(starts), self._stops.shape[1]
-        along, across = (
-            np.concatenate([starts.real, starts.imag]),
-            np.concatenate([starts.imag, starts.real]),
-        )
+        along = np.concatenate([starts.real, starts.imag])
+        across = np.concatenate([starts.imag, starts.real])
         speed = np.concatenate([directions.real, directions.imag])
         drift = np.concatenate([directions.imag, directions.real])
         stride, cross_stride = np.repeat([[1, width], [width, 1]], beams, axis=1)
@@ -61,10 +59,14 @@ class RayCaster:
         spacing = 1 / np.maximum(abs(speed), 1e-6)
         first_distance = np.where(speed > 0, 1 - along % 1, along % 1) * spacing
         first_index = (np.floor(along).astype(np.intp) + sign) * stride
-        first_across, slope, step = across + drift * first_distance, drift * spacing, sign * stride
+        first_across = across + drift * first_distance
+        slope = drift * spacing
+        step = sign * stride
 
         distance, met = np.full(2 * beams, np.inf), np.zeros(2 * beams, np.uint8)
-        lanes, done, count = np.flatnonzero(first_distance <= np.tile(reach, 2)), 0, FIRST_CROSSINGS
+        lanes = np.flatnonzero(first_distance <= np.tile(reach, 2))
+        done = 0
+        count = FIRST_CROSSINGS
         while len(lanes):
             crossings, lane = np.arange(done, done + count), lanes[:, None]
             index = (first_across[lane] + slope[lane] * crossings).astype(np.intp)

@@ -11,14 +11,12 @@ from rusty_nav.world.map_files import load_map
 
 def wander(sensor, count, steps):
     """Robots that move at random. Yields them with their actions, readings and beliefs."""
-    world, rng = (
-        GridWorld(load_map(), REFERENCE_MODEL, Sensing(sensor=sensor), Episodes(start='uniform')),
-        np.random.default_rng(0),
+    world = GridWorld(
+        load_map(), REFERENCE_MODEL, Sensing(sensor=sensor), Episodes(start='uniform')
     )
-    robots, cell_filter = (
-        world.robots(world.tasks.draw_dock(rng), count, rng),
-        CellFilter(world.cells, world.model, world.sensor),
-    )
+    rng = np.random.default_rng(0)
+    robots = world.robots(world.tasks.draw_dock(rng), count, rng)
+    cell_filter = CellFilter(world.cells, world.model, world.sensor)
     beliefs = np.tile(cell_filter.uniform(robots.dock), (count, 1))
     for _ in range(steps):
         actions = rng.integers(4, size=count)

@@ -3,6 +3,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support.drives import Tracker, circuit, close_to
 from support.worlds import RESOLUTION, room, workshop
 
@@ -119,14 +121,12 @@ def test_standing_still_breeds_no_confidence():
 
 def test_the_slip_kernel_widens_the_prediction():
     def spread(slip):
-        pose_filter, blank = (
-            PoseFilter(
-                WallMap(room(40, 2)),
-                Model(slip=slip),
-                Localizing(drive_noise=0.001, turn_noise=0.001),
-            ),
-            Tracker(room(40, 2), reach=0.1),
+        pose_filter = PoseFilter(
+            WallMap(room(40, 2)),
+            Model(slip=slip),
+            Localizing(drive_noise=0.001, turn_noise=0.001),
         )
+        blank = Tracker(room(40, 2), reach=0.1)
         pose_filter.start_at(Pose(5, 1, 0), np.zeros((3, 3)))
         pose_filter.update(Pose(1, 0, 0), blank.scan(Pose(6, 1, 0)))
         return pose_filter.covariance()[1, 1]
@@ -154,3 +154,26 @@ def test_a_search_that_finishes_late_is_carried_along_by_the_odometry():
 def test_on_the_wrong_map_it_is_never_certain():
     tracker = Tracker(room(3, 2.2, (1, 1, 1.5, 1.3)), workshop())
     assert not any(tracker.see(truth).certain for truth in PATH)
+
+
+def test_a_vague_first_pose_keeps_every_aisle_that_it_covers():
+    tracker, truth = Tracker(aisles(), reach=5), Pose(3, 7, 0)
+    tracker.localizer.start_at(Pose(3, 5, 0), np.diag([3, 3, 0.3]) ** 2)
+    belief = [tracker.see(truth) for _ in range(5)][-1]
+    assert holds(belief, truth) and not belief.certain
+    assert belief.pose.y == pytest.approx(4, abs=0.1)
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 2**32 - 1), st.sampled_from([0.1, 3, 30, 900]))
+def test_any_scans_leave_a_proper_belief(seed, scale):
+    tracker, rng = Tracker(room(3, 2), reach=1000), np.random.default_rng(seed)
+    for _ in range(4):
+        wheels = Pose(*rng.normal(0, 0.2, 3))
+        belief = tracker.see(
+            Pose(1, 1, 0), wheels, lambda ranges: rng.uniform(scale / 2, scale, len(ranges))
+        )
+        assert (
+            np.isfinite([belief.positions, belief.deviations]).all()
+            and 0 <= belief.probabilities.sum() <= 1 + 1e-9
+        )

@@ -29,14 +29,10 @@ def test_it_has_amcls_inputs_services_and_transform(network):
     site = room(6, 4)  # the same turned half round, so only a hint can decide
     network.publisher(OccupancyGrid, 'map', LATCHED).publish(messages.occupancy_grid(MAP, site))
     network.start('localization', '-r', 'pose:=amcl_pose')
-    robot, poses = (
-        Robot(network, site, START),
-        network.collect(PoseWithCovarianceStamped, 'amcl_pose', LATCHED),
-    )
-    links, beliefs = (
-        network.collect(TFMessage, '/tf', convert=lambda message: message.transforms[0]),
-        network.collect(PointCloud2, 'belief'),
-    )
+    robot = Robot(network, site, START)
+    poses = network.collect(PoseWithCovarianceStamped, 'amcl_pose', LATCHED)
+    links = network.collect(TFMessage, '/tf', convert=lambda message: message.transforms[0])
+    beliefs = network.collect(PointCloud2, 'belief')
     network.until(lambda: poses and beliefs and beliefs[-1].width)
     assert poses[-1].pose.covariance[0] > 1 and beliefs[-1].width >= 2
     hint = messages.pose_with_covariance(MAP, Pose(1.7, 1.8, 0.3), np.diag([0.25, 0.25, 0.07]))
@@ -96,11 +92,9 @@ def test_navigate_to_pose_with_feedback_preemption_and_cancel(network, workshop_
     action = pytest.importorskip('nav2_msgs.action').NavigateToPose
     network.start('stack', map=workshop_file)
     server = network.start('navigate_to_pose')
-    robot, client, feedback = (
-        Robot(network, workshop(), START),
-        ActionClient(network.node, action, 'navigate_to_pose'),
-        [],
-    )
+    robot = Robot(network, workshop(), START)
+    client = ActionClient(network.node, action, 'navigate_to_pose')
+    feedback = []
     network.until(lambda: client.server_is_ready() and robot.statuses)
     robot.wait_ticks(10)
 

@@ -40,10 +40,8 @@ def summary_in(process):
 def test_the_policy_topic_holds_the_reference_solution_for_late_subscribers(network):
     planner = network.start('planner', **GRID)
     network.until(lambda: 'policy covers 76 cells' in planner.output)
-    policies, arrows = (
-        network.collect(PointCloud2, 'policy', LATCHED),
-        network.collect(Marker, 'policy_arrows', LATCHED),
-    )
+    policies = network.collect(PointCloud2, 'policy', LATCHED)
+    arrows = network.collect(Marker, 'policy_arrows', LATCHED)
     network.until(lambda: policies and arrows)
     assert field(policies[0], 'x') + 1j * field(policies[0], 'y') == pytest.approx(
         np.add(CELLS, 0.5 + 0.5j)
@@ -72,11 +70,9 @@ def test_the_published_belief_is_the_bayes_formula_though_messages_are_lost_late
 
         return network.collect(kind, topic, convert=mangle)
 
-    scans, steps, _ = (
-        relay(LaserScan, 'scan'),
-        relay(String, 'episode'),
-        relay(JointState, 'joint_states'),
-    )
+    scans = relay(LaserScan, 'scan')
+    steps = relay(String, 'episode')
+    _ = relay(JointState, 'joint_states')
     beliefs = network.collect(PointCloud2, 'belief')
     network.start(
         'localization',

@@ -32,21 +32,17 @@ def assert_arrives(network, robot, goal):
 
 def test_a_stamped_base_with_wheel_encoders_that_starts_against_a_wall(network, start_stack):
     start_stack()
-    robot, goal = (
-        Robot(network, workshop(), Pose(3, 0.252, -1.2), takes=TwistStamped, encoders='joints'),
-        Pose(3, 1.2, 1.5),
-    )
+    robot = Robot(network, workshop(), Pose(3, 0.252, -1.2), takes=TwistStamped, encoders='joints')
+    goal = Pose(3, 1.2, 1.5)
     robot.go_to(goal)
     assert_arrives(network, robot, goal)
 
 
 def test_it_stops_for_each_fault_says_why_and_carries_on(network, start_stack):
     start_stack(max_speed=0.2)
-    robot, diagnostics = (
-        Robot(network, workshop(), START),
-        network.collect(
-            DiagnosticArray, '/diagnostics', convert=lambda message: message.status[0].message
-        ),
+    robot = Robot(network, workshop(), START)
+    diagnostics = network.collect(
+        DiagnosticArray, '/diagnostics', convert=lambda message: message.status[0].message
     )
     network.until(lambda: 'certain' in diagnostics)
     assert not robot.commands, 'it does not move without a goal'

@@ -32,12 +32,10 @@ class Robot:
         beams=360,
         mounted=True,
     ):
-        self._network, self._namespace, self._prefix, self._encoders = (
-            network,
-            namespace,
-            prefix,
-            encoders,
-        )
+        self._network = network
+        self._namespace = namespace
+        self._prefix = prefix
+        self._encoders = encoders
         self.base = DriveBase(
             Scene(site),
             Model(),
