@@ -27,6 +27,7 @@ from rusty_nav.world.scans import Scan
 
 TYPE_OF = {'scan': 'LaserScan', 'odom': 'Odometry'}
 STAMP_LIMIT = 0.5  # s; diff_drive_controller drops commands that are stamped further off
+GRACE, ENOUGH = 4.0, 5  # seconds more for slow discovery, until so many messages have come
 LEAST_FIT = 0.6
 
 
@@ -61,6 +62,10 @@ class DoctorNode(RustyNode):
     def _note(self, topic: str, stamp: float) -> None:
         self._arrivals[topic].append(time.monotonic())
         self._delays[topic].append(self.ros_time() - stamp)
+
+    def has_heard_all(self) -> bool:
+        has_map = bool(self._site or self._map.site)
+        return has_map and all(len(arrivals) >= ENOUGH for arrivals in self._arrivals.values())
 
     def findings(self) -> Iterator[Finding]:
         yield from (self._check_topic(topic) for topic in TYPE_OF)
@@ -225,7 +230,7 @@ def examine(
         def count_down() -> None:
             share = (time.monotonic() - began) / seconds
             progress(share)
-            node.finished = share >= 1
+            node.finished = share >= 1 and (node.has_heard_all() or share >= 1 + GRACE / seconds)
 
         runtime.spin(count_down)
         return list(node.findings())
