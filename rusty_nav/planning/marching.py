@@ -21,8 +21,9 @@ from rusty_nav.arrays import Ints
 from rusty_nav.planning.bellman import ValueField
 from rusty_nav.planning.tiles import Tiles
 
-LAYERS = 12  # admitted ahead of the front in each round
-SWEEPS = 9
+# Layers of cells admitted ahead of the front, and sweeps, in each round. On a small map the cost
+# of setting up a round matters more than the spare work in a wide band.
+ROUND, ROUND_ON_SMALL_MAP, SMALL_MAP = (12, 9), (20, 11), 20_000
 CHECK_SWEEPS = 2  # a cell that the last of them leave alone is at rest
 FAIR_ROUNDS_PER_CELL = 40
 SLOW_ROUNDS_PER_LEAP = 8
@@ -33,10 +34,11 @@ class March:
 
     def __init__(self, field: ValueField, progress: Callable[[float], None]) -> None:
         self._field, self._tiles, self._progress = field, Tiles(field), progress
-        self._near = self._tiles.diamond(1)
-        self._ahead = self._tiles.diamond(LAYERS)
-        self._reached = ~field.movers
         self._total, self._done = max(1, int(np.count_nonzero(field.movers))), 0
+        self._layers, self._sweeps = ROUND_ON_SMALL_MAP if self._total < SMALL_MAP else ROUND
+        self._near = self._tiles.diamond(1)
+        self._ahead = self._tiles.diamond(self._layers)
+        self._reached = ~field.movers
         self._slow_rounds = 0.0
 
     def spread(self, tolerance_at: Callable[[float], float]) -> None:
@@ -45,7 +47,7 @@ class March:
         # With a discount, far cells tend to the value of wandering for ever, and all at once.
         wandering = model.step_reward / (1 - model.discount) if model.discount < 1 else -np.inf
         first_drop = (1 - model.discount) * model.dock_reward - model.step_reward
-        advance = LAYERS * max(1 - model.slip, 0.25)
+        advance = self._layers * max(1 - model.slip, 0.25)
         floor = model.dock_reward
         drop = advance * first_drop
         dock = np.array([field.dock])
@@ -87,10 +89,10 @@ class March:
             self._slow_rounds = 0
         # A change can run to the band's edge in the first sweeps. While marching, the band runs
         # ahead of it anyway. While settling, only watching every sweep will follow it.
-        unwatched = SWEEPS - CHECK_SWEEPS if floor > -np.inf else 0
+        unwatched = self._sweeps - CHECK_SWEEPS if floor > -np.inf else 0
         field.relax(blocks, unwatched, floor)
         before = field.arrival[cells]
-        field.relax(blocks, SWEEPS - unwatched, floor)
+        field.relax(blocks, self._sweeps - unwatched, floor)
         after = field.arrival[cells]
         return cells, cells[abs(after - before) > tolerance + field.rounding(after)]
 

@@ -22,7 +22,7 @@ class Tiles:
     def diamond(self, layers: int) -> Ints:
         """Offsets to the tiles that hold everything within so many moves."""
         radius = -(-layers // TILE)
-        row, column = np.mgrid[-radius : radius + 1, -radius : radius + 1]
+        row, column = np.indices((2 * radius + 1,) * 2) - radius
         return (row * self._columns + column)[abs(row) + abs(column) <= radius][:, None]
 
     def around(self, cells: Ints, diamond: Ints) -> Ints:
