@@ -43,14 +43,17 @@ class Errands:
         self.goal = None
 
     def keep_going(self):
-        if self.robot.goal_state != 'active':
+        # A controller that has just restarted knows of no goal yet, which is no ending.
+        if self.goal is None or self.robot.goal_state not in ('active', None):
             self.count()
             self.goal = next(self._poses)
             self.robot.go_to(self.goal)
 
     def count(self):
         if self.goal:
-            self.tally['reached' if arrived(self.robot, self.goal) else 'missed'] += 1
+            self.tally[
+                'reached' if arrived(self.robot, self.goal) else f'missed ({self.robot.goal_state})'
+            ] += 1
         self.tally['contacts'] = self.robot.base.contacts
 
 
@@ -102,9 +105,7 @@ def kills(network, site, arguments):
     errands = Errands(network, site)
     robot = errands.robot
     for name in itertools.islice(itertools.cycle(NODES), KILLS):
-        while not robot.moving:
-            errands.keep_going()
-            robot.wait_ticks(1)
+        network.until(lambda: errands.keep_going() or robot.moving)
         robot.wait_ticks(rng.integers(20))
         nodes[name].stop(signal.SIGKILL)
         robot.wait_ticks(20)  # the launch file's respawn delay
@@ -117,7 +118,8 @@ def kills(network, site, arguments):
         )
         robot.wait_ticks(10)
         errands.tally['kills'] += 1
-    network.until(lambda: robot.goal_state != 'active')
+        print(dict(errands.tally), flush=True)
+    network.until(lambda: robot.goal_state not in ('active', None))
     errands.count()
     print(dict(errands.tally))
 

@@ -84,14 +84,15 @@ class March:
         for touched in (cells, *(block.neighbours for block in blocks)):
             field.arrival[touched[~self._reached.take(touched)]] = floor
         self._slow_rounds += 1
-        if self._slow_rounds > SLOW_ROUNDS_PER_LEAP:
-            field.leap(cells[field.arrival[cells] > floor], floor)
-            self._slow_rounds = 0
-        # A change can run to the band's edge in the first sweeps. While marching, the band runs
-        # ahead of it anyway. While settling, only watching every sweep will follow it.
-        unwatched = self._sweeps - CHECK_SWEEPS if floor > -np.inf else 0
+        leaping = self._slow_rounds > SLOW_ROUNDS_PER_LEAP
+        # Any change may run to the band's edge, and must then be followed. Only a marching band
+        # that merely sweeps is sure to be ahead of what its first sweeps change.
+        unwatched = self._sweeps - CHECK_SWEEPS if floor > -np.inf and not leaping else 0
         field.relax(blocks, unwatched, floor)
         before = field.arrival[cells]
+        if leaping:
+            field.leap(cells[before > floor], floor)
+            self._slow_rounds = 0
         field.relax(blocks, self._sweeps - unwatched, floor)
         after = field.arrival[cells]
         return cells, cells[abs(after - before) > tolerance + field.rounding(after)]

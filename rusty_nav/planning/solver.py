@@ -19,6 +19,7 @@ from rusty_nav.planning.plan import NO_ACTION, Plan
 from rusty_nav.world.cells import Cells
 
 MAX_REFINEMENTS = 8
+MAZE_MARGIN = 40
 
 
 def solve(
@@ -44,7 +45,7 @@ def solve(
     indices, movers = np.flatnonzero(room), np.flatnonzero(field.movers)
     dock_row = int(np.searchsorted(indices, dock))
     in_field = np.insert(movers, dock_row, field.dock)
-    for _ in range(MAX_REFINEMENTS):
+    for attempt in range(MAX_REFINEMENTS):
         q, values, greedy = _greedy(field, in_field, TIE * min(1.0, abs(model.step_reward) or 1.0))
         residuals = abs(model.step_reward + model.discount * values - field.arrival[in_field])
         q[dock_row] = 0
@@ -55,7 +56,7 @@ def solve(
         if bound <= proof.tolerance:
             return Plan(cells.grid, indices, q, values, greedy, bound)
         enough = residuals.max() * max(proof.tolerance / bound, 1e-3) / 2
-        march.settle(in_field[residuals > enough], enough / 4)
+        march.settle(in_field[residuals > enough], enough * 2.0 ** (2 - attempt))
     raise InputError(
         f'with values as large as {abs(values).max():.3g}, float64 cannot prove an error under '
         f'{proof.tolerance:g}; scale the rewards down, or lower the discount'
@@ -99,9 +100,10 @@ class Proof:
         """The residual that should do once the march is over, judged from the floor so far."""
         if self._model.discount < 1 and self._least_cost <= 0:
             return self.tolerance * (1 - self._model.discount)
-        moves = max(
-            (self._model.dock_reward - floor) / self._least_cost, 2 * sum(self._field.shape)
-        )
+        so_far = (self._model.dock_reward - floor) / self._least_cost
+        # A march that has outgrown the map's span is in a maze, and may go on much further.
+        span = 2 * sum(self._field.shape)
+        moves = span if so_far < span / 2 else MAZE_MARGIN * so_far
         return self.tolerance * max(1 / moves, 1 - self._model.discount)
 
     def bound(self, residual: float, arrival: Floats) -> float:

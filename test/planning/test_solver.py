@@ -130,3 +130,7 @@ def test_the_discount_trap_is_named_and_absent_by_default():
     assert 'set the discount to 1' in myopic.loitering()
     assert myopic.dock_probability.min() < 0.01
     assert np.isfinite(Outlook(solved(floor, Model()), Model()).steps).all()
+
+
+def test_a_long_slippery_maze_is_proven_too():
+    assert solved(generated.maze(130, 2, seed=0), Model(slip=0.5)).error_bound <= 1e-3
