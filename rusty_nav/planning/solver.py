@@ -103,7 +103,7 @@ class Proof:
         so_far = (self._model.dock_reward - floor) / self._least_cost
         # A march that has outgrown the map's span is in a maze, and may go on much further.
         span = 2 * sum(self._field.shape)
-        moves = span if so_far < span / 2 else MAZE_MARGIN * so_far
+        moves = span if so_far < span else MAZE_MARGIN * so_far
         return self.tolerance * max(1 / moves, 1 - self._model.discount)
 
     def bound(self, residual: float, arrival: Floats) -> float:
