@@ -1,4 +1,4 @@
-"""Wall time and peak memory of each command, on a small input and on a large one.
+"""Wall time of each command, on a small input and on a large one.
 
     python benchmarks/commands.py LARGE_MAP X Y BAG BAG_MAP
 
@@ -21,16 +21,10 @@ from rusty_nav.world.map_files import load_map
 
 def run(*arguments, environment):
     began = time.perf_counter()
-    process = subprocess.Popen(
-        ['rusty-nav', *arguments], stdout=subprocess.DEVNULL, env=environment
+    subprocess.run(
+        ['rusty-nav', *arguments], stdout=subprocess.DEVNULL, env=environment, check=True
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - began
-    print(
-        f'{seconds:6.2f} s {usage.ru_maxrss * 1024 / 1e6:4.0f} MB, exit {status >> 8}:',
-        *arguments,
-        flush=True,
-    )
+    print(f'{time.perf_counter() - began:6.2f} s:', *arguments, flush=True)
 
 
 def main(large, x, y, bag, bag_map):
