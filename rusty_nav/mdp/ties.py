@@ -12,5 +12,5 @@ def first_best(scores: Floats, tie: float = TIE) -> Ints:
     count = scores.shape[-1]
     among_best = scores >= scores.max(axis=-1, keepdims=True) - tie
     # Along a short axis, this is several times faster than argmax.
-    countdown = np.arange(count, 0, -1, np.min_scalar_type(count))
+    countdown = np.arange(count, 0, -1, dtype=np.min_scalar_type(count))
     return np.asarray((count - (among_best * countdown).max(axis=-1)) % count, np.intp)
