@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>rusty_nav</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Navigation for a warehouse robot that slips and never knows exactly where it is.</description>
   <maintainer email="maintainers@example.org">The rusty_nav developers</maintainer>
   <license>Apache-2.0</license>

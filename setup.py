@@ -2,8 +2,10 @@ from glob import glob
 
 from setuptools import find_packages, setup
 
-# Community builds of the real rclpy, for machines without ROS. They exist for one platform.
-WHEEL_PLATFORM = 'sys_platform == "linux" and platform_machine == "x86_64"'
+# Community builds of the real rclpy, for machines without ROS. They exist only for these.
+WHEEL_PLATFORM = (
+    'sys_platform == "linux" and platform_machine == "x86_64" and python_version < "3.15"'
+)
 MESSAGES = ['nav-msgs', 'sensor-msgs', 'visualization-msgs', 'diagnostic-msgs', 'std-srvs']
 
 
@@ -17,16 +19,16 @@ EXTRAS = {
     'gym': ['gymnasium>=1.0'],
     'kilted': ros_wheels('ros-', '9.1.2'),
     'jazzy': ros_wheels('ros-jazzy-', '7.1.6'),
-    'test': ['pytest<9.1', 'hypothesis'],
+    'test': ['pytest', 'hypothesis'],
     'lint': ['ruff', 'mypy', 'types-PyYAML'],
 }
 
 setup(
     name='rusty_nav',
-    version='0.1.0',
+    version='0.2.0',
     description='Navigation for a warehouse robot that slips and never knows exactly where it is.',
     license='Apache-2.0',
-    python_requires='>=3.10',
+    python_requires='>=3.12',
     packages=find_packages(include=['rusty_nav*']),
     package_data={'rusty_nav': ['py.typed'], 'rusty_nav.world': ['*.txt']},
     data_files=[

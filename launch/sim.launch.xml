@@ -10,11 +10,8 @@
 
   <!-- A simulation never commands a robot: it stays on this computer, and inside /sim. -->
   <set_env name="ROS_AUTOMATIC_DISCOVERY_RANGE" value="LOCALHOST"/>
-  <set_env name="ROS_LOCALHOST_ONLY" value="1" if="$(eval '&quot;$(env ROS_DISTRO none)&quot; == &quot;humble&quot;')"/>
   <set_env name="ROS_STATIC_PEERS" value=""/>
   <set_env name="ROS_DISCOVERY_SERVER" value=""/>
-
-  <include file="$(dirname)/end_together.launch.py"/>
 
   <group>
     <push-ros-namespace namespace="/sim/$(var namespace)"/>
@@ -22,7 +19,7 @@
     <set_remap from="/tf_static" to="tf_static"/>
     <set_remap from="/clock" to="clock"/>
 
-    <node pkg="rusty_nav" exec="simulator" output="screen">
+    <node pkg="rusty_nav" exec="simulator" output="screen" on_exit="shutdown">
       <param from="$(var params_file)"/>
       <param name="map" value="$(var map)" type="str"/>
       <param name="level" value="$(var level)"/>
@@ -30,25 +27,25 @@
       <param name="episodes" value="$(var episodes)"/>
       <param name="fast" value="$(var fast)"/>
     </node>
-    <node pkg="rusty_nav" exec="planner" output="screen">
+    <node pkg="rusty_nav" exec="planner" output="screen" on_exit="shutdown">
       <param from="$(var params_file)"/>
       <param name="map" value="$(var map)" type="str"/>
       <param name="level" value="$(var level)"/>
       <param name="use_sim_time" value="$(var fast)"/>
     </node>
-    <node pkg="rusty_nav" exec="localization" output="screen">
+    <node pkg="rusty_nav" exec="localization" output="screen" on_exit="shutdown">
       <param from="$(var params_file)"/>
       <param name="map" value="$(var map)" type="str"/>
       <param name="level" value="$(var level)"/>
       <param name="use_sim_time" value="$(var fast)"/>
     </node>
-    <node pkg="rusty_nav" exec="controller" output="screen">
+    <node pkg="rusty_nav" exec="controller" output="screen" on_exit="shutdown">
       <param from="$(var params_file)"/>
       <param name="map" value="$(var map)" type="str"/>
       <param name="level" value="$(var level)"/>
       <param name="use_sim_time" value="$(var fast)"/>
     </node>
-    <node pkg="rviz2" exec="rviz2" args="-d $(find-pkg-share rusty_nav)/config/rusty_nav.rviz" if="$(var rviz)">
+    <node pkg="rviz2" exec="rviz2" args="-d $(find-pkg-share rusty_nav)/config/rusty_nav.rviz" on_exit="shutdown" if="$(var rviz)">
       <param name="use_sim_time" value="$(var fast)"/>
     </node>
   </group>

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, TypeAlias
+from typing import Any
 
-Submit: TypeAlias = Callable[[Callable[[], Any]], Future[Any]]
+type Submit = Callable[[Callable[[], Any]], Future[Any]]
 
 
 def run_now(work: Callable[[], Any]) -> Future[Any]:

@@ -4,11 +4,9 @@ import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
-from typing import Any, TypeVar
+from typing import Any, Self
 
 from rusty_nav.errors import InputError
-
-AnyGroup = TypeVar('AnyGroup', bound='Group')
 
 
 @dataclass(frozen=True)
@@ -69,6 +67,6 @@ class Group:
         return {each.name: each.metadata['setting'] for each in fields(cls)}
 
     @classmethod
-    def pick(cls: type[AnyGroup], values: Mapping[str, Any]) -> AnyGroup:
+    def pick(cls, values: Mapping[str, Any]) -> Self:
         """Make the group from those of the values that belong to it."""
         return cls(**{name: values[name] for name in cls.settings() if name in values})

@@ -41,8 +41,10 @@ class Film:
         sample = np.concatenate(
             [np.asarray(frame) for frame in self.frames[:: -(-len(self.frames) // 6)]]
         )
-        palette = Image.fromarray(sample).quantize(255, Image.FASTOCTREE)  # type: ignore[attr-defined]
-        first, *rest = (frame.quantize(palette=palette, dither=0) for frame in self.frames)  # type: ignore[arg-type]
+        palette = Image.fromarray(sample).quantize(255, Image.Quantize.FASTOCTREE)
+        first, *rest = (
+            frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in self.frames
+        )
         first.save(
             path,
             save_all=True,

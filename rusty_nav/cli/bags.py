@@ -44,6 +44,7 @@ class Bag:
             raise InputError(f'the folder has no metadata.yaml{hint}')
         with _damage_named():
             folder_or_file = path.parent if path.name == 'metadata.yaml' else path
+            # Bags from Humble and earlier hold no definitions of their messages.
             self._reader = AnyReader(
                 [folder_or_file], default_typestore=get_typestore(Stores.ROS2_HUMBLE)
             )

@@ -23,7 +23,7 @@ def map_figure(site: OccupancyMap, size: float = 9.0, panels: int = 1) -> tuple[
     corners = grid.origin.to_parent((columns[:, None] + 1j * rows).ravel() * grid.resolution)
     aspect = np.clip(np.ptp(corners.imag) / np.ptp(corners.real), 0.25, 4)
     width = size / max(aspect, 1)
-    figure = Figure((panels * width + 1.5, width * aspect + 0.8), constrained_layout=True)
+    figure = Figure((panels * width + 1.5, width * aspect + 0.8), layout='constrained')
     axes = figure.add_subplot(1, panels, 1, xlabel='x (m)', ylabel='y (m)')
     draw_grid(
         axes, grid, np.where(known, site.pixels, SHADE_OF_UNKNOWN), cmap='gray_r', vmin=0, vmax=130

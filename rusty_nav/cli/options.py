@@ -11,7 +11,7 @@ from rusty_nav.errors import InputError
 from rusty_nav.parameters import LEVELS, REFERENCE_MAP, Episodes
 from rusty_nav.settings import Group, Setting
 
-Decorator = Callable[[Any], Any]
+type Decorator = Callable[[Any], Any]
 PICTURES = ('.png', '.pdf', '.svg')
 
 as_json = click.option('--json', is_flag=True, help='Print one JSON object and nothing else.')

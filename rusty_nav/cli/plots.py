@@ -91,7 +91,7 @@ def plot_solution(
 
 
 def plot_comparison(path: Path, scores: dict[str, list[Score]]) -> None:
-    figure = Figure((10, 3.6), constrained_layout=True)
+    figure = Figure((10, 3.6), layout='constrained')
     means = figure.add_subplot(1, 2, 1, xlabel='mean return, ± one standard error')
     spread = figure.add_subplot(1, 2, 2, xlabel='return', ylabel='share of episodes below')
     for row, (policy, its_scores) in enumerate(scores.items()):

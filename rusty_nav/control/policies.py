@@ -12,7 +12,7 @@ from rusty_nav.mdp.pomdp import VectorPolicy
 from rusty_nav.mdp.ties import first_best
 from rusty_nav.planning.plan import Plan
 
-BeliefPolicy = Callable[[Floats], Ints]
+type BeliefPolicy = Callable[[Floats], Ints]
 EQUALLY_LIKELY = 1e-12
 
 

@@ -90,7 +90,8 @@ def _sample_beliefs(
     beliefs, met = np.tile(pomdp.start, (-(-count // steps), 1)), []
     for _ in range(steps):
         at_random = rng.integers(len(mdp.actions), size=len(beliefs))
-        actions = np.where(rng.random(len(beliefs)) < EXPLORATION, at_random, policy(beliefs))
+        explores = rng.random(len(beliefs)) < EXPLORATION
+        actions: Ints = np.where(explores, at_random, policy(beliefs))
         priors = predict(beliefs, mdp.transitions_by_action, actions)
         likelihoods = pomdp.likelihoods[actions]
         seen = _draw(np.einsum('bs,bso->bo', priors, likelihoods), rng)

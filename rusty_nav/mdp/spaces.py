@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
+from typing import SupportsIndex
 
 import numpy as np
 
@@ -22,8 +23,8 @@ class Space:
     def __iter__(self) -> Iterator[Hashable]:
         return iter(self._elements)
 
-    def __getitem__(self, index: int) -> Hashable:
-        return self._elements[index]
+    def __getitem__(self, index: SupportsIndex) -> Hashable:
+        return self._elements[int(index)]
 
     def __contains__(self, element: object) -> bool:
         return isinstance(element, Hashable) and element in self._indices

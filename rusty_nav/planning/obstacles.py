@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rusty_nav.arrays import Mask, Points
+from rusty_nav.arrays import Floats, Ints, Mask, Points
 from rusty_nav.world.cells import Cells
 from rusty_nav.world.grid import OFF_GRID
 from rusty_nav.world.poses import Pose
@@ -62,7 +62,7 @@ class Obstacles:
         fresh['first'] = since
         fresh['last'] = now
         _, known, again = np.intersect1d(self._points['key'], keys, True, return_indices=True)
-        fresh['first'][again] = np.minimum(self._points['first'][known], since)
+        fresh['first'][again] = self._points['first'][known].clip(max=since)
         fresh['at'][again] = self._points['at'][known]  # so that noise does not cause re-solves
         self._points = np.concatenate([np.delete(self._points, known), fresh])
 
@@ -74,11 +74,9 @@ class Obstacles:
         around = (column + 1j * row) * grid.resolution * np.exp(1j * grid.origin.yaw)
         index = grid.index_at(standing[:, None] + around)
         free = self._cells.free.copy()
-        free.flat[
-            index[
-                (index != OFF_GRID) & (abs(grid.centres(index) - standing[:, None]) < self._radius)
-            ]
-        ] = False
+        gaps: Floats = abs(grid.centres(index) - standing[:, None])
+        touching: Mask = (index != OFF_GRID) & (gaps < self._radius)
+        free.flat[index[touching]] = False
         return free
 
 
@@ -89,12 +87,10 @@ def _seen_past(scan: Scan, points: Points) -> Mask:
         return np.zeros(len(points), bool)
     bearings = np.angle(scan.directions[valid])
     order, offsets = np.argsort(bearings), points - scan.origin
-    beside = order[
-        (np.searchsorted(bearings[order], np.angle(offsets))[:, None] + np.arange(-2, 2))
-        % len(order)
-    ]
-    reach = np.minimum(scan.ranges[valid][beside], scan.range_max).min(axis=1)
-    in_view = (
-        abs(np.angle(scan.directions[valid][beside] * offsets.conj()[:, None])).max(axis=1) < 0.2
-    )
+    next_beam: Ints = np.searchsorted(bearings[order], np.angle(offsets))
+    neighbours: Ints = (next_beam[:, None] + np.arange(-2, 2)) % len(order)
+    beside = order[neighbours]
+    reach: Floats = np.minimum(scan.ranges[valid][beside], scan.range_max).min(axis=1)
+    turns: Points = scan.directions[valid][beside] * offsets.conj()[:, None]
+    in_view = abs(np.angle(turns)).max(axis=1) < 0.2
     return np.asarray(in_view & (reach > abs(offsets) + SEEN_PAST))

@@ -1,7 +1,5 @@
 """The policy and the belief as PointCloud2, which RViz can draw and any tool can read."""
 
-from __future__ import annotations
-
 import array
 from typing import Any
 

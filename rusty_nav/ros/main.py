@@ -7,6 +7,7 @@ from types import ModuleType
 
 from rusty_nav.errors import InputError, printable
 
+NEWEST_PYTHON_OF_ROS = 3, 14
 NODES = {
     'planner': 'PlannerNode',
     'localization': 'LocalizationNode',
@@ -21,6 +22,11 @@ def load(module: str) -> ModuleType:
     try:
         return importlib.import_module(f'rusty_nav.ros.{module}')
     except ModuleNotFoundError as error:
+        if sys.version_info[:2] > NEWEST_PYTHON_OF_ROS:
+            raise InputError(
+                'ROS needs Python 3.12 to 3.14, as rclpy has no build for a later one; '
+                'scripts/sim sets that up in .venv'
+            ) from None
         raise InputError(
             f'{error.name} is not installed: source a ROS 2 installation that has it, or '
             "pip install '.[all]'"

@@ -95,8 +95,7 @@ class NavigateToPoseNode(RustyNode):
             handle.canceled()
         else:
             handle.abort()
-            if hasattr(result, 'error_msg'):  # from Jazzy on
-                result.error_code, result.error_msg = FAILURE_CODE, failure
+            result.error_code, result.error_msg = FAILURE_CODE, failure
         return result
 
     def _finish(self, failure: str) -> None:

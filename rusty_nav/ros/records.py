@@ -7,7 +7,7 @@ import types
 import typing
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from std_msgs.msg import String
 
@@ -15,7 +15,6 @@ from rusty_nav.errors import InputError
 from rusty_nav.planning.goals import Goal
 from rusty_nav.world.grid import Grid
 
-Record = TypeVar('Record')
 LARGEST_NUMBER = 1e12
 MAX_LENGTH = 10_000
 
@@ -79,7 +78,7 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def read(kind: type[Record], message: Any) -> Record:
+def read[Record](kind: type[Record], message: Any) -> Record:
     try:
         return typing.cast(Record, _typed(kind, json.loads(message.data[:MAX_LENGTH])))
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError):

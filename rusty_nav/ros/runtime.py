@@ -1,14 +1,12 @@
 """Running nodes until a signal, and letting them say their last word before ROS closes."""
 
-from __future__ import annotations
-
 import difflib
 import os
 import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
@@ -19,7 +17,6 @@ from rusty_nav.parameters import NODE_GROUPS
 from rusty_nav.ros.node import RustyNode
 from rusty_nav.yaml_files import read_mapping
 
-AnyNode = TypeVar('AnyNode', bound=RustyNode)
 THREAD_SWITCH_INTERVAL = 0.0005  # s; so that a solve or a search hardly delays a callback
 
 
@@ -29,7 +26,7 @@ class Runtime:
         self._nodes = list[RustyNode]()
         self.interrupted = False
 
-    def __enter__(self) -> Runtime:
+    def __enter__(self) -> Self:
         os.environ.setdefault('AMENT_PREFIX_PATH', sys.prefix)  # the wheels do not set it
         sys.setswitchinterval(THREAD_SWITCH_INTERVAL)
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -58,7 +55,7 @@ class Runtime:
     def _interrupt(self, *_: Any) -> None:
         self.interrupted = True
 
-    def add(self, node: AnyNode) -> AnyNode:
+    def add[AnyNode: RustyNode](self, node: AnyNode) -> AnyNode:
         self._nodes.append(node)
         self._executor.add_node(node)
         return node

@@ -48,8 +48,6 @@ def run_simulation(
     for variable in WAYS_OUT:
         os.environ.pop(variable, None)
     os.environ['ROS_AUTOMATIC_DISCOVERY_RANGE'] = 'LOCALHOST'
-    if os.environ.get('ROS_DISTRO') == 'humble':
-        os.environ['ROS_LOCALHOST_ONLY'] = '1'
     arguments = [
         'rusty-nav',
         '--ros-args',

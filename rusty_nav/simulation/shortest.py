@@ -1,5 +1,6 @@
 """The shortest path that the robot fits through, as the yardstick for the path that it takes."""
 
+import itertools
 import math
 
 import numpy as np
@@ -24,7 +25,7 @@ class ShortestPaths:
         )
         width, here = numbered.shape[1], np.flatnonzero(numbered >= 0)
         sources, targets, lengths = [], [], []
-        for row, column in np.mgrid[0 : REACH + 1, -REACH : REACH + 1].reshape(2, -1).T:
+        for row, column in itertools.product(range(REACH + 1), range(-REACH, REACH + 1)):
             if math.gcd(row, column) == 1 and (row, column) > (0, 0):
                 passed = {
                     round(row * share) * width + round(column * share)

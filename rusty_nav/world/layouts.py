@@ -78,4 +78,4 @@ def _marked(symbols: Ints, grid: Grid, letter: str) -> complex | None:
     indices = np.flatnonzero(symbols == ord(letter))
     if len(indices) > 1:
         raise InputError(f'{letter} stands {len(indices)} times, and a map has at most one')
-    return complex(grid.centres(indices[0])) if len(indices) else None
+    return complex(grid.centres(int(indices[0]))) if len(indices) else None

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import cmath
 import math
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from rusty_nav.arrays import Floats, Points
 
-Angle = TypeVar('Angle', float, Floats)
-Where = TypeVar('Where', complex, Points)
 
-
-def wrap(angle: Angle) -> Angle:
+def wrap[Angle: (float, Floats)](angle: Angle) -> Angle:
     """The same angle in [−π, π)."""
     return (angle + math.pi) % math.tau - math.pi
 
@@ -32,10 +29,10 @@ class Pose(NamedTuple):
     def position(self) -> complex:
         return complex(self.x, self.y)
 
-    def to_parent(self, points: Where) -> Where:
+    def to_parent[Where: (complex, Points)](self, points: Where) -> Where:
         return points * cmath.rect(1, self.yaw) + self.position
 
-    def to_child(self, points: Where) -> Where:
+    def to_child[Where: (complex, Points)](self, points: Where) -> Where:
         return (points - self.position) * cmath.rect(1, -self.yaw)
 
     def then(self, motion: Pose) -> Pose:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from rusty_nav.arrays import Floats, Points
+from rusty_nav.arrays import Floats, Mask, Points
 from rusty_nav.world.occupancy import OccupancyMap
 
 WALL, OUTSIDE = 1, 2
@@ -79,8 +79,10 @@ class RayCaster:
             stop_distance = first_distance[lanes] + (done + first_stop) * spacing[lanes]
             distance[lanes] = np.where(met[lanes], stop_distance, np.inf)
             done, count = done + count, 3 * count
-            nearest = np.minimum(np.minimum(distance[:beams], distance[beams:]), reach)
-            lanes = lanes[first_distance[lanes] + done * spacing[lanes] <= nearest[lanes % beams]]
+            nearest: Floats = distance.reshape(2, beams).min(axis=0).clip(max=reach)
+            covered: Floats = first_distance[lanes] + done * spacing[lanes]
+            onward: Mask = covered <= nearest[lanes % beams]
+            lanes = lanes[onward]
 
         winner = np.arange(beams) + beams * (distance[beams:] < distance[:beams])
         return np.where(
