@@ -13,11 +13,11 @@ from collections import Counter
 
 import numpy as np
 
+from rusty_nav.geometry.poses import wrap
 from rusty_nav.parameters import Driving, Episodes, Limits, Localizing, Model, Scenery, Wheels
-from rusty_nav.simulation.velocity_loop import VelocityLoop
+from rusty_nav.simulation.closed_loop import ClosedLoop
 from rusty_nav.simulation.velocity_world import VelocityWorld
 from rusty_nav.world import generated
-from rusty_nav.world.poses import wrap
 
 STARTS_PER_WAREHOUSE, SCANS, RESOLUTION = 10, 100, 0.05
 
@@ -40,7 +40,7 @@ def warehouse(seed):
 def main(starts):
     tally = Counter()
     for seed in range(math.ceil(starts / STARTS_PER_WAREHOUSE)):
-        loop = VelocityLoop(warehouse(seed), Driving(), Localizing())
+        loop = ClosedLoop(warehouse(seed), Driving(), Localizing())
         for number in range(STARTS_PER_WAREHOUSE):
             kept = True
             for moment in itertools.islice(loop.moments(loop.begin(number)), SCANS):

@@ -26,8 +26,8 @@ from sensor_msgs.msg import PointCloud2
 from support.network import Network
 from support.robot import Robot
 
-from rusty_nav.ros import clouds, messages
-from rusty_nav.ros.node import LATCHED, RELIABLE
+from rusty_nav.ros.convert import clouds, messages
+from rusty_nav.ros.runtime.qos import LATCHED, RELIABLE
 from rusty_nav.world.map_files import load_map
 
 REPORTS = 3
@@ -151,7 +151,7 @@ def bag(network, site, arguments):
     from sensor_msgs.msg import LaserScan
     from tf2_msgs.msg import TFMessage
 
-    from rusty_nav.ros.tf import ALL_STATIC
+    from rusty_nav.ros.runtime.qos import ALL_STATIC
 
     kinds = {'/scan': LaserScan, '/odom': Odometry, '/tf': TFMessage, '/tf_static': TFMessage}
     outputs = {

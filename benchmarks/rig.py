@@ -10,10 +10,10 @@ sys.path.insert(0, str(Path(__file__).parents[1] / 'test'))
 
 import numpy as np  # noqa: E402
 
+from rusty_nav.geometry.poses import Pose  # noqa: E402
 from rusty_nav.parameters import Model  # noqa: E402
 from rusty_nav.simulation.tasks import Tasks  # noqa: E402
 from rusty_nav.world.cells import make_cells  # noqa: E402
-from rusty_nav.world.poses import Pose  # noqa: E402
 
 NODES = ('planner', 'localization', 'controller')
 

@@ -151,7 +151,7 @@ class Commanding(Group):
 
 
 @dataclass(frozen=True)
-class Piloting(Group):
+class GoalSource(Group):
     """Who gives the simulated robot its goals."""
 
     send_goals: bool = setting(True, 'At velocity level, whether the simulator sends goals itself.')
@@ -171,7 +171,7 @@ NODE_GROUPS: dict[str, tuple[type[Group], ...]] = {
         Wheels,
         Episodes,
         Scenery,
-        Piloting,
+        GoalSource,
     ),
     'navigate_to_pose': (Stack, Limits),
     'doctor': (Stack, Wheels, LidarMount),

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from rusty_nav.cli import options
-from rusty_nav.cli.terminal import tell
+from rusty_nav.cli.views.terminal import tell
 from rusty_nav.errors import InputError
 from rusty_nav.parameters import (
     NODE_GROUPS,
@@ -38,7 +38,7 @@ def command() -> None:
 @click.option('--namespace', default='', help='Run under /sim/NAME, beside another simulation.')
 def sim(**given: Any) -> None:
     """Run the four nodes over ROS 2, with a live view."""
-    from rusty_nav.cli.sim import run
+    from rusty_nav.cli.commands.sim import run
 
     run(options.Given(given))
 
@@ -56,7 +56,7 @@ def sim(**given: Any) -> None:
 @options.output('--animate', ('.gif',), 'Film the first episode, at velocity level.')
 def evaluate(**given: Any) -> None:
     """Run the same loop without ROS, and score it."""
-    from rusty_nav.cli.evaluate import run
+    from rusty_nav.cli.commands.evaluate import run
 
     run(options.Given(given))
 
@@ -73,7 +73,7 @@ def evaluate(**given: Any) -> None:
 @options.output('--animate', ('.gif',), 'Film value iteration, with its error bound.')
 def solve(**given: Any) -> None:
     """Solve the MDP, and prove how exact the answer is."""
-    from rusty_nav.cli.solve import run
+    from rusty_nav.cli.commands.solve import run
 
     run(options.Given(given))
 
@@ -84,7 +84,7 @@ def solve(**given: Any) -> None:
 @options.plot('map_as_read.png')
 def show_map(**given: Any) -> None:
     """Show how a map is read."""
-    from rusty_nav.cli.show_map import run
+    from rusty_nav.cli.commands.show_map import run
 
     run(options.Given(given))
 
@@ -102,7 +102,7 @@ def show_map(**given: Any) -> None:
 @options.as_json
 def localize(**given: Any) -> None:
     """Replay a rosbag2 or ROS 1 bag through the pose filter."""
-    from rusty_nav.cli.localize import run
+    from rusty_nav.cli.commands.localize import run
 
     run(options.Given(given))
 
@@ -116,7 +116,7 @@ def localize(**given: Any) -> None:
 @options.as_json
 def doctor(**given: Any) -> None:
     """Listen to a live robot, and name what would stop it. Exits 1 if anything would."""
-    from rusty_nav.cli.doctor import run
+    from rusty_nav.cli.commands.doctor import run
 
     run(options.Given(given))
 

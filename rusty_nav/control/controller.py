@@ -11,15 +11,17 @@ import numpy as np
 from rusty_nav.background import Submit, run_now
 from rusty_nav.control.cost_field import CostField
 from rusty_nav.control.driver import ALIGNING, ARRIVED, EXPLORING, WAITING, Command, Driver
-from rusty_nav.control.governor import STILL, Governor, braking_distance
+from rusty_nav.control.governor import Governor, braking_distance
 from rusty_nav.control.patience import Patience
 from rusty_nav.control.surroundings import CloseReturns, Surroundings
+from rusty_nav.geometry.velocity import STILL
 from rusty_nav.parameters import Driving, Limits, Model
 from rusty_nav.planning.goals import CANCELLED, FAILED, REACHED, Goal, reconcile
 from rusty_nav.planning.plan import Plan
+from rusty_nav.sensing.clocks import describe_skew, is_late
+from rusty_nav.sensing.odometry import Odometry
+from rusty_nav.sensing.scans import Scan
 from rusty_nav.world.belief import Belief
-from rusty_nav.world.odometry import Odometry, describe_skew, is_late
-from rusty_nav.world.scans import Scan
 
 IDLE = 'idle'
 # In seconds. The node looks every 0.1 s, and hears of odometry and beliefs only when it looks.

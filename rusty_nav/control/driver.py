@@ -4,12 +4,13 @@ import math
 from typing import NamedTuple
 
 from rusty_nav.control.cost_field import CostField
-from rusty_nav.control.governor import STILL, Velocity, speed_to_stop_within
+from rusty_nav.control.governor import speed_to_stop_within
 from rusty_nav.control.steering import Choice, Steering
 from rusty_nav.control.surroundings import Surroundings
+from rusty_nav.geometry.poses import Pose, wrap
+from rusty_nav.geometry.velocity import STILL, Velocity
 from rusty_nav.parameters import Driving, Limits, Model
 from rusty_nav.world.belief import Belief
-from rusty_nav.world.poses import Pose, wrap
 
 DRIVING = 'driving'
 EXPLORING = 'exploring'

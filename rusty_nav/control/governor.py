@@ -1,26 +1,18 @@
 """The last word on a command: within the limits, and able to brake before what the lidar sees."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from rusty_nav.control.arcs import along_arcs
 from rusty_nav.control.surroundings import Surroundings
+from rusty_nav.geometry.velocity import STILL, Velocity
 from rusty_nav.parameters import Limits
 
 REACTION_TIME = 0.45  # s; the longest that a command stands after the lidar falls silent
 BRAKING_MARGIN = 0.012  # m
 LONGEST_STEP = 0.2  # s of acceleration in one command
 SAMPLE_SPACING = 0.04  # m
-
-
-class Velocity(NamedTuple):
-    speed: float = 0.0
-    turn_rate: float = 0.0
-
-
-STILL = Velocity()
 
 
 def braking_distance(speed: float, limits: Limits) -> float:

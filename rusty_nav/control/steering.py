@@ -9,9 +9,9 @@ from rusty_nav.arrays import Floats, Mask
 from rusty_nav.control.arcs import Arcs
 from rusty_nav.control.cost_field import CostField
 from rusty_nav.control.surroundings import Surroundings
+from rusty_nav.geometry.poses import Pose, wrap
 from rusty_nav.parameters import Limits, Model
 from rusty_nav.world.belief import Belief
-from rusty_nav.world.poses import Pose, wrap
 from rusty_nav.world.slip import slip_moments
 
 STEERING_MARGIN = 0.025  # m; more than braking needs, so that a chosen arc is seldom cut short

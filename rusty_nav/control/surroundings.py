@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rusty_nav.arrays import Floats, Ints, Mask, Points
-from rusty_nav.world.scans import Scan
+from rusty_nav.sensing.scans import Scan
 
 STAYS = 4  # beams side by side, or scans in a row, before "too close" is believed
 BLIND_GAP = math.radians(8)

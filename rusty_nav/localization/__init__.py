@@ -1,1 +1,1 @@
-"""Odometry, scans, the cell filter and the pose filter."""
+"""The pose filter: tracking, searching, and the verdict on its own fit."""

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rusty_nav.arrays import Floats
+from rusty_nav.geometry.poses import Pose
 from rusty_nav.localization.pose_filter import PoseFilter
+from rusty_nav.sensing.clocks import is_late
+from rusty_nav.sensing.odometry import Odometry
+from rusty_nav.sensing.scans import Scan
 from rusty_nav.world.belief import Belief
-from rusty_nav.world.odometry import Odometry, is_late
-from rusty_nav.world.poses import Pose
-from rusty_nav.world.scans import Scan
 
 MAX_WAITING = 100
 

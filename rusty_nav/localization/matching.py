@@ -5,7 +5,7 @@ import numpy as np
 from rusty_nav.localization.lattice import best_in_patches
 from rusty_nav.localization.modes import DEPTH, Modes
 from rusty_nav.localization.wall_map import WallMap
-from rusty_nav.world.scans import Scan
+from rusty_nav.sensing.scans import Scan
 
 MANY_MODES = 30
 BEAMS, BEAMS_FOR_MANY_MODES = 400, 90

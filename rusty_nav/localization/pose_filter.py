@@ -7,16 +7,17 @@ import numpy as np
 
 from rusty_nav.arrays import Floats
 from rusty_nav.background import Submit, run_now
-from rusty_nav.localization.judging import Fit, judge, walls_unseen
+from rusty_nav.geometry.poses import Pose, wrap
+from rusty_nav.localization.fit import Fit, measure_fit, walls_unseen
 from rusty_nav.localization.matching import match
-from rusty_nav.localization.modes import Modes, MotionModel
+from rusty_nav.localization.modes import Modes
+from rusty_nav.localization.motion_model import MotionModel
 from rusty_nav.localization.search import MAX_MODES, Found, find_modes
 from rusty_nav.localization.wall_map import WallMap
 from rusty_nav.localization.watchdog import Watchdog
 from rusty_nav.parameters import Localizing, Model
+from rusty_nav.sensing.scans import Scan
 from rusty_nav.world.belief import Belief
-from rusty_nav.world.poses import Pose, wrap
-from rusty_nav.world.scans import Scan
 
 MIN_RETURNS = 8
 WIDEST_PATCH = np.array([0.75, 0.75, 0.45])  # deviations in m and rad that tracking can cover
@@ -86,7 +87,7 @@ class PoseFilter:
             self._search = self._submit(lambda: find_modes(self._walls, self._motion, scan))
         if self._search is not None and self._search.done():
             modes = self._with_found(modes, self._search.result(), scan)
-            fit = judge(self._walls, modes, scan) if len(modes) else None
+            fit = measure_fit(self._walls, modes, scan) if len(modes) else None
         if fit is not None:
             self._weigh(modes, fit)
 
@@ -94,7 +95,7 @@ class PoseFilter:
         if not len(self._modes):
             return self._modes, None
         modes = match(self._walls, self._modes, scan)
-        fit = judge(self._walls, modes, scan)
+        fit = measure_fit(self._walls, modes, scan)
         reach, self._last_step = 0.25 + max(step, self._last_step), step
         if self._odometry_failed or self._watchdog.is_odd(fit.hit[0], fit.through[0]):
             # Odometry has gross faults too: a wheel spins, a driver restarts, a sign is wrong.
@@ -106,11 +107,11 @@ class PoseFilter:
                 best.log_weights + (FAULT_PERSISTS if self._odometry_failed else ODOMETRY_FAULT),
             )
             modes += match(self._walls, widened, scan)
-            fit = judge(self._walls, modes, scan)
+            fit = measure_fit(self._walls, modes, scan)
             self.look_again()
         best_fit = int(np.argmax(modes.log_weights + _evidence(fit)))
         self._odometry_failed = best_fit >= len(self._modes)  # and may well do so again
-        unrivalled = fit.merit[best_fit] > fit.merit.max() - SAME_FIT
+        unrivalled = fit.score[best_fit] > fit.score.max() - SAME_FIT
         self._watchdog.observe(fit.hit[best_fit], fit.through[best_fit], unrivalled)
         return modes, fit
 
@@ -176,7 +177,7 @@ class PoseFilter:
 
 
 def _evidence(fit: Fit) -> Floats:
-    shortfall = np.maximum(fit.merit.max() - fit.merit - SAME_FIT, 0)
+    shortfall = np.maximum(fit.score.max() - fit.score - SAME_FIT, 0)
     most = np.minimum(MOST_FROM_MISSES + EVIDENCE_PER_FIT * fit.through, MOST_EVIDENCE)
     return -np.minimum(EVIDENCE_PER_FIT * shortfall, most)
 

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rusty_nav.arrays import Floats, Ints, Points
-from rusty_nav.localization.judging import judge
+from rusty_nav.localization.fit import measure_fit
 from rusty_nav.localization.lattice import along_outline
 from rusty_nav.localization.matching import match
-from rusty_nav.localization.modes import Modes, MotionModel
+from rusty_nav.localization.modes import Modes
+from rusty_nav.localization.motion_model import MotionModel
 from rusty_nav.localization.wall_map import COARSE, SCORE_LEVELS, WallMap
-from rusty_nav.world.scans import Scan
+from rusty_nav.sensing.scans import Scan
 
 SEARCH_BEAMS, COARSE_TURN = 60, math.radians(4)
 SEARCH_REACH = 15.0
@@ -33,7 +34,7 @@ def find_modes(walls: WallMap, motion: MotionModel, scan: Scan) -> Found:
     if not len(modes):
         return Found(modes, False)
     modes = match(walls, modes, scan)
-    behind = judge(walls, modes, scan).quality
+    behind = measure_fit(walls, modes, scan).quality
     behind = behind.max() - behind
     peaks_ran_out = len(modes) == MAX_PEAKS and behind[-MAX_PEAKS // 20 :].min() < EQUAL
     best = np.argsort(behind)[: 2 * MAX_MODES]

@@ -10,8 +10,8 @@ from scipy import ndimage
 
 from rusty_nav.arrays import Floats, Ints, Mask, Points
 from rusty_nav.errors import InputError
+from rusty_nav.geometry.poses import Pose
 from rusty_nav.world.occupancy import OccupancyMap
-from rusty_nav.world.poses import Pose
 
 FINE, LATTICE, COARSE = 0.05, 0.1, 0.2  # the pitch for refining, tracking and searching, m
 MARGIN = 1.0

@@ -1,1 +1,1 @@
-"""The warehouse MDP and its fast solver."""
+"""The warehouse MDP, its solver, obstacles and the goal."""

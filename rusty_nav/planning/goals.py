@@ -5,7 +5,7 @@ from __future__ import annotations
 import uuid
 from dataclasses import dataclass, field, replace
 
-from rusty_nav.world.poses import Pose
+from rusty_nav.geometry.poses import Pose
 
 ACTIVE, REACHED, CANCELLED, REFUSED, FAILED = 'active', 'reached', 'cancelled', 'refused', 'failed'
 

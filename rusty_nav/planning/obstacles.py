@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from rusty_nav.arrays import Floats, Ints, Mask, Points
+from rusty_nav.geometry.poses import Pose
+from rusty_nav.sensing.scans import Scan
 from rusty_nav.world.cells import Cells
 from rusty_nav.world.grid import OFF_GRID
-from rusty_nav.world.poses import Pose
-from rusty_nav.world.scans import Scan
 
 MARKING_RANGE = 5.0  # further off, an error of heading would smear walls onto the floor
 STAYING = 1.5  # s in one place; someone who walks past never gets there

@@ -9,11 +9,11 @@ from rusty_nav.errors import InputError, printable
 
 NEWEST_PYTHON_OF_ROS = 3, 14
 NODES = {
-    'planner': 'PlannerNode',
-    'localization': 'LocalizationNode',
-    'controller': 'ControllerNode',
-    'simulator': 'SimulatorNode',
-    'navigate_to_pose': 'NavigateToPoseNode',
+    'planner': ('planner.node', 'PlannerNode'),
+    'localization': ('localization.node', 'LocalizationNode'),
+    'controller': ('controller.node', 'ControllerNode'),
+    'simulator': ('simulator.node', 'SimulatorNode'),
+    'navigate_to_pose': ('nav2.navigate_to_pose', 'NavigateToPoseNode'),
 }
 
 
@@ -38,8 +38,8 @@ def main(*names: str) -> None:
     # Our matrices are small, and idle BLAS threads spin. This must come before numpy loads.
     os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
     try:
-        classes = [getattr(load(f'{name}_node'), NODES[name]) for name in names]
-        with load('runtime').Runtime(sys.argv) as runtime:
+        classes = [getattr(load(NODES[name][0]), NODES[name][1]) for name in names]
+        with load('runtime.process').Runtime(sys.argv) as runtime:
             for make in classes:
                 runtime.add(make())
             runtime.spin()

@@ -1,1 +1,1 @@
-"""The simulated robot, and the closed loop without ROS."""
+"""Simulated robots and sites, and the closed loop without ROS."""

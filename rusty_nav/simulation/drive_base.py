@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from rusty_nav.control.governor import STILL, Velocity
+from rusty_nav.geometry.poses import Pose, arc
+from rusty_nav.geometry.velocity import STILL, Velocity
 from rusty_nav.parameters import Limits, Model, Scenery, Wheels
+from rusty_nav.sensing.scans import Scan
 from rusty_nav.simulation.encoders import Encoders
 from rusty_nav.simulation.scene import Scene
-from rusty_nav.world.poses import Pose, arc
-from rusty_nav.world.scans import Scan
 from rusty_nav.world.slip import HEADINGS, draw_directions
 
 TICK, TICKS_PER_SCAN = 0.05, 2

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from rusty_nav.geometry.poses import Pose
 from rusty_nav.parameters import Wheels
-from rusty_nav.world.odometry import WheelOdometry
-from rusty_nav.world.poses import Pose
+from rusty_nav.sensing.wheels import WheelOdometry
 
 DISTANCE_BIAS, HEADING_BIAS = 0.01, 0.01  # per metre driven, fixed for a robot
 NOISE = 0.01  # per root of a metre or radian

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rusty_nav.arrays import Floats, Points
+from rusty_nav.geometry.poses import Pose
 from rusty_nav.world.occupancy import OccupancyMap
-from rusty_nav.world.poses import Pose
 from rusty_nav.world.raycast import RayCaster
 
 PALLET = complex(1.2, 0.8)  # a Euro pallet, m

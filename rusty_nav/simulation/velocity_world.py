@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rusty_nav.arrays import Points
+from rusty_nav.geometry.poses import Pose
 from rusty_nav.mdp.returns import discounted_return
 from rusty_nav.parameters import Episodes, Limits, Model, Scenery, Wheels
 from rusty_nav.simulation.drive_base import DriveBase
@@ -15,7 +16,6 @@ from rusty_nav.simulation.shortest import ShortestPaths
 from rusty_nav.simulation.tasks import Tasks
 from rusty_nav.world.cells import PASSING_MARGIN, Cells, make_cells
 from rusty_nav.world.occupancy import OccupancyMap
-from rusty_nav.world.poses import Pose
 
 PALLET_SCATTER, WALKER_SCATTER = 0.7, 1.0  # m from the shortest path
 TRIES_PER_OBSTACLE = 10

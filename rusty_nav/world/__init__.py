@@ -1,1 +1,1 @@
-"""Map files, frames and poses, cell grids and ray casting."""
+"""Maps, cells, beliefs, the slip kernel, the grid's sensors and ray casting."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rusty_nav.arrays import Floats, Points
-from rusty_nav.world.poses import Pose
+from rusty_nav.geometry.poses import Pose
 
 CERTAIN_PROBABILITY = 0.99
 CERTAIN_DEVIATION = 0.2  # m

@@ -3,9 +3,9 @@
 import numpy as np
 
 from rusty_nav.arrays import Mask
+from rusty_nav.geometry.poses import Pose
 from rusty_nav.world.grid import Grid
 from rusty_nav.world.occupancy import FREE, OCCUPIED, OccupancyMap
-from rusty_nav.world.poses import Pose
 
 
 def map_from_floor(floor: Mask, resolution: float = 1.0) -> OccupancyMap:

@@ -6,7 +6,7 @@ import numpy as np
 
 from rusty_nav.arrays import Ints, Points
 from rusty_nav.errors import InputError
-from rusty_nav.world.poses import Pose
+from rusty_nav.geometry.poses import Pose
 
 OFF_GRID = -1
 MAX_PIXELS = 150_000_000

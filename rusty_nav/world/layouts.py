@@ -4,9 +4,9 @@ import numpy as np
 
 from rusty_nav.arrays import Ints
 from rusty_nav.errors import InputError
+from rusty_nav.geometry.poses import Pose
 from rusty_nav.world.grid import Grid, check_size
 from rusty_nav.world.occupancy import FREE, LAYOUT_RESOLUTION, OCCUPIED, OccupancyMap
-from rusty_nav.world.poses import Pose
 
 MOVINGAI_HEADER_LINES = 4
 MAX_LINES = 1_000_000

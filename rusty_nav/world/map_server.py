@@ -11,10 +11,10 @@ from PIL import Image
 
 from rusty_nav.arrays import Ints, Mask
 from rusty_nav.errors import InputError
+from rusty_nav.geometry.poses import Pose
+from rusty_nav.geometry.transforms import MAX_COORDINATE
 from rusty_nav.world.grid import MAX_PIXELS, RESOLUTIONS, Grid, check_size
 from rusty_nav.world.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
-from rusty_nav.world.poses import Pose
-from rusty_nav.world.transforms import MAX_COORDINATE
 from rusty_nav.yaml_files import read_mapping
 
 NEVER_SEEN_GREY = 205  # what map savers write for unknown space

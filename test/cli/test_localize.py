@@ -4,7 +4,7 @@ from support.command import answer, refusal
 from support.drives import circuit
 from support.worlds import save_map, workshop
 
-from rusty_nav.world.poses import Pose
+from rusty_nav.geometry.poses import Pose
 
 bags = pytest.importorskip('support.bags')
 PATH = circuit(Pose(3, 1.5, 0), 60, distance=0.04, turn=0.04)

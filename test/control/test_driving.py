@@ -8,12 +8,12 @@ import pytest
 from support.drives import close_to, finish, make_loop, send_off
 from support.worlds import room, workshop
 
-from rusty_nav.control.governor import STILL
+from rusty_nav.geometry.poses import Pose
+from rusty_nav.geometry.velocity import STILL
 from rusty_nav.parameters import Driving, Limits, Model
 from rusty_nav.planning.goals import FAILED, REACHED
-from rusty_nav.planning.planner import Planner
+from rusty_nav.planning.replanner import Planner
 from rusty_nav.world.cells import make_cells
-from rusty_nav.world.poses import Pose
 
 START, GOAL = Pose(1.5, 2, 0), Pose(6, 2.2, 1.5)
 

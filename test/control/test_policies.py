@@ -1,9 +1,9 @@
 import numpy as np
 
 from rusty_nav.control.policies import most_likely, qmdp, voting
+from rusty_nav.geometry.poses import Pose
 from rusty_nav.planning.plan import Plan
 from rusty_nav.world.grid import Grid
-from rusty_nav.world.poses import Pose
 
 
 def test_the_three_policies_can_each_choose_differently():

@@ -10,15 +10,16 @@ from support.drives import ANGLES
 from support.worlds import room
 
 from rusty_nav.control.controller import Controller
-from rusty_nav.control.governor import STILL, Governor, Velocity
+from rusty_nav.control.governor import Governor
 from rusty_nav.control.surroundings import Surroundings
+from rusty_nav.geometry.poses import Pose, arc
+from rusty_nav.geometry.velocity import STILL, Velocity
 from rusty_nav.parameters import Driving, Limits, Model
 from rusty_nav.planning.goals import Goal
 from rusty_nav.planning.solver import solve
+from rusty_nav.sensing.scans import Scan
 from rusty_nav.world.belief import Belief
 from rusty_nav.world.cells import make_cells
-from rusty_nav.world.poses import Pose, arc
-from rusty_nav.world.scans import Scan
 
 GOAL = Goal(Pose(5, 2.05, 0))
 PLAN = solve(make_cells(room(6, 4), Model()), Model(), GOAL.pose.position)

@@ -3,9 +3,9 @@ import pytest
 from support.bayes import dense_update
 from support.worlds import REFERENCE_MODEL
 
-from rusty_nav.localization.cell_filter import CellFilter, CellTracker
+from rusty_nav.gridworld.cell_filter import CellFilter, CellTracker
+from rusty_nav.gridworld.world import GridWorld
 from rusty_nav.parameters import Episodes, Sensing
-from rusty_nav.simulation.grid_loop import GridWorld
 from rusty_nav.world.map_files import load_map
 
 

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from support.drives import Tracker, circuit, close_to
 from support.worlds import RESOLUTION, room, workshop
 
+from rusty_nav.geometry.poses import Pose
 from rusty_nav.localization.pose_filter import PoseFilter
 from rusty_nav.localization.wall_map import WallMap
 from rusty_nav.parameters import Localizing, Model
 from rusty_nav.world import generated
-from rusty_nav.world.poses import Pose
 
 PATH = circuit(Pose(3, 1.5, 0), 40)
 NARROW = np.diag([0.1, 0.1, 0.05]) ** 2

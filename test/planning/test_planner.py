@@ -5,12 +5,12 @@ import pytest
 from support.drives import Tracker
 from support.worlds import room
 
+from rusty_nav.geometry.poses import Pose
 from rusty_nav.parameters import Model
 from rusty_nav.planning.goals import CANCELLED, REFUSED, Goal, reconcile
-from rusty_nav.planning.planner import Planner
+from rusty_nav.planning.replanner import Planner
 from rusty_nav.world.belief import Belief
 from rusty_nav.world.cells import make_cells
-from rusty_nav.world.poses import Pose
 
 HALL, HERE, THERE = room(6, 4), Pose(1, 2, 0), Pose(5, 2, 0)
 

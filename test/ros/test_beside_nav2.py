@@ -16,10 +16,11 @@ from support.robot import Robot
 from support.worlds import room, workshop
 from tf2_msgs.msg import TFMessage
 
-from rusty_nav.ros import messages
-from rusty_nav.ros.node import LATCHED
-from rusty_nav.world.poses import Pose
-from rusty_nav.world.transforms import matrix_of, planar, pose_of, stamp_of
+from rusty_nav.geometry.poses import Pose
+from rusty_nav.geometry.transforms import planar
+from rusty_nav.ros.convert import messages
+from rusty_nav.ros.runtime.qos import LATCHED
+from rusty_nav.sensing.messages import matrix_of, pose_of, stamp_of
 
 START = Pose(1.5, 2, 0.4)
 MAP = messages.header(0, 'map')

@@ -9,7 +9,7 @@ from support.network import COMMAND
 from support.robot import Robot
 from support.worlds import room, save_map, workshop
 
-from rusty_nav.world.poses import Pose
+from rusty_nav.geometry.poses import Pose
 
 
 def problems(network, *options):

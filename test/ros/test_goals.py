@@ -11,9 +11,9 @@ from nav_msgs.msg import OccupancyGrid
 from std_msgs.msg import Empty
 from support.worlds import room, workshop
 
-from rusty_nav.ros import messages
-from rusty_nav.ros.node import LATCHED
-from rusty_nav.world.poses import Pose
+from rusty_nav.geometry.poses import Pose
+from rusty_nav.ros.convert import messages
+from rusty_nav.ros.runtime.qos import LATCHED
 
 UNSTAMPED = messages.header(0, 'map')
 

@@ -19,10 +19,10 @@ from support.worlds import ROOT, per_state
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker
 
-from rusty_nav.ros import messages
-from rusty_nav.ros.node import LATCHED, RELIABLE
-from rusty_nav.world.poses import Pose
-from rusty_nav.world.transforms import pose_of, stamp_of
+from rusty_nav.geometry.poses import Pose
+from rusty_nav.ros.convert import messages
+from rusty_nav.ros.runtime.qos import LATCHED, RELIABLE
+from rusty_nav.sensing.messages import pose_of, stamp_of
 
 GRID = {'map': 'reference', 'level': 'grid'}
 

@@ -16,10 +16,10 @@ from support.malformed import malformed_messages
 from support.robot import Robot
 from support.worlds import room, workshop
 
-from rusty_nav.control.governor import STILL
-from rusty_nav.ros import messages
-from rusty_nav.ros.node import LATCHED
-from rusty_nav.world.poses import Pose
+from rusty_nav.geometry.poses import Pose
+from rusty_nav.geometry.velocity import STILL
+from rusty_nav.ros.convert import messages
+from rusty_nav.ros.runtime.qos import LATCHED
 
 START, NEAR, FAR = Pose(1.5, 2, 0), Pose(2.5, 2, 0.5), Pose(7, 2, 0)
 

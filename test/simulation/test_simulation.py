@@ -3,18 +3,19 @@ import pytest
 from support.drives import make_loop
 from support.worlds import REFERENCE, REFERENCE_MODEL, reference, room
 
-from rusty_nav.control.governor import STILL, Velocity
 from rusty_nav.errors import InputError
+from rusty_nav.geometry.poses import Pose, wrap
+from rusty_nav.geometry.velocity import STILL, Velocity
+from rusty_nav.gridworld.loop import run_grid
+from rusty_nav.gridworld.world import GridWorld
 from rusty_nav.parameters import Acting, Episodes, Model, Sensing, Wheels
 from rusty_nav.planning.belief_space import warehouse_pomdp
 from rusty_nav.simulation.encoders import Encoders
-from rusty_nav.simulation.grid_loop import GridWorld, run_grid
 from rusty_nav.simulation.scores import summarize
 from rusty_nav.simulation.shortest import ShortestPaths
 from rusty_nav.world.cells import make_cells
 from rusty_nav.world.layouts import parse_layout
 from rusty_nav.world.map_files import load_map
-from rusty_nav.world.poses import Pose, wrap
 
 INTERIOR_DOCK = (
     '............\n.####..####.\n............\n.####..####.\n...D........\n.####..####.\n'

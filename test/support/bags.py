@@ -6,10 +6,10 @@ import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
+from rusty_nav.geometry.poses import Pose, wrap
 from rusty_nav.parameters import Wheels
 from rusty_nav.simulation.encoders import Encoders
 from rusty_nav.simulation.scene import Scene
-from rusty_nav.world.poses import Pose, wrap
 from support.drives import ANGLES
 
 MOUNT = Pose(0.15, 0, math.pi / 2)

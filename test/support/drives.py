@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from rusty_nav.geometry.poses import Pose, arc, wrap
 from rusty_nav.localization.localizer import Localizer
 from rusty_nav.localization.pose_filter import PoseFilter
 from rusty_nav.localization.wall_map import WallMap
 from rusty_nav.parameters import Driving, Episodes, Limits, Localizing, Model, Scenery, Wheels
 from rusty_nav.planning.goals import Goal
+from rusty_nav.sensing.odometry import Odometry
+from rusty_nav.sensing.scans import Scan
+from rusty_nav.simulation.closed_loop import ClosedLoop
 from rusty_nav.simulation.scene import Scene
-from rusty_nav.simulation.velocity_loop import VelocityLoop
 from rusty_nav.simulation.velocity_world import VelocityWorld
-from rusty_nav.world.odometry import Odometry
-from rusty_nav.world.poses import Pose, arc, wrap
-from rusty_nav.world.scans import Scan
 
 ANGLES = np.arange(360) * math.tau / 360 - math.pi
 
@@ -25,7 +25,7 @@ def make_loop(
 ):
     episodes = Episodes(floor_slip=floor_slip, seed=seed)
     world = VelocityWorld(site, model, limits, Scenery(**scenery), episodes, Wheels())
-    return VelocityLoop(world, driving, Localizing())
+    return ClosedLoop(world, driving, Localizing())
 
 
 def send_off(site, start, goal, pallets=(), **options):

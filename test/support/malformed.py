@@ -11,10 +11,10 @@ from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
-from rusty_nav.ros import clouds, messages
-from rusty_nav.ros.node import LATCHED, RELIABLE
+from rusty_nav.geometry.poses import Pose
+from rusty_nav.ros.convert import clouds, messages
+from rusty_nav.ros.runtime.qos import LATCHED, RELIABLE
 from rusty_nav.world.belief import Belief
-from rusty_nav.world.poses import Pose
 from support.worlds import room
 
 

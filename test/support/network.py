@@ -15,7 +15,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 
-from rusty_nav.ros.node import LATCHED, RELIABLE
+from rusty_nav.ros.runtime.qos import LATCHED, RELIABLE
 from support.worlds import ROOT
 
 DOMAINS = range(40, 100)

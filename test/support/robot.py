@@ -9,13 +9,13 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import JointState, LaserScan
 from tf2_msgs.msg import TFMessage
 
-from rusty_nav.control.governor import STILL, Velocity
+from rusty_nav.geometry.poses import Pose, wrap
+from rusty_nav.geometry.velocity import STILL, Velocity
 from rusty_nav.parameters import Limits, Model, Scenery, Wheels
-from rusty_nav.ros import messages
-from rusty_nav.ros.node import LATCHED, RELIABLE, SENSOR
+from rusty_nav.ros.convert import messages
+from rusty_nav.ros.runtime.qos import LATCHED, RELIABLE, SENSOR
 from rusty_nav.simulation.drive_base import TICK, TICKS_PER_SCAN, DriveBase
 from rusty_nav.simulation.scene import Scene
-from rusty_nav.world.poses import Pose, wrap
 
 
 class Robot:

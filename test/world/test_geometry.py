@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.worlds import room
 
+from rusty_nav.geometry.poses import Pose, arc
 from rusty_nav.parameters import Model
 from rusty_nav.world.cells import make_cells
 from rusty_nav.world.generated import map_from_floor
-from rusty_nav.world.poses import Pose, arc
 from rusty_nav.world.raycast import RayCaster
 
 seeds = st.integers(0, 2**32 - 1)

@@ -8,11 +8,12 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from rusty_nav.errors import InputError
+from rusty_nav.geometry.poses import Pose
 from rusty_nav.parameters import Wheels
-from rusty_nav.world.odometry import Odometry, WheelOdometry
-from rusty_nav.world.poses import Pose
-from rusty_nav.world.scans import Scan
-from rusty_nav.world.transforms import FrameTree
+from rusty_nav.sensing.frames import FrameTree
+from rusty_nav.sensing.odometry import Odometry
+from rusty_nav.sensing.scans import Scan
+from rusty_nav.sensing.wheels import WheelOdometry
 
 
 def scan(ranges, first=0.0, step=math.pi / 2, **fields):

@@ -1,0 +1,97 @@
+"""`rusty-nav localize`."""
+
+import math
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from rusty_nav.arrays import Points
+from rusty_nav.cli.inputs import load_site
+from rusty_nav.cli.options import Given
+from rusty_nav.cli.views.terminal import progress, show, warn
+from rusty_nav.errors import InputError
+from rusty_nav.geometry.poses import Pose
+from rusty_nav.localization.localizer import Localizer
+from rusty_nav.localization.pose_filter import PoseFilter
+from rusty_nav.localization.wall_map import WallMap
+from rusty_nav.parameters import Localizing, Model, Wheels
+from rusty_nav.recordings.bags import Bag
+from rusty_nav.recordings.replay import Replay
+from rusty_nav.sensing.odometry import Odometry
+from rusty_nav.world.grid import OFF_GRID
+from rusty_nav.world.occupancy import OccupancyMap
+
+INITIAL_COVARIANCE = np.diag([0.5, 0.5, math.radians(15)]) ** 2  # as RViz's tool gives it
+RETURNS_DRAWN_PER_SCAN = 60
+BAG_ENDINGS = ('.bag', '.db3', '.mcap', '.yaml')
+
+
+def run(given: Given) -> None:
+    site, path = load_site(given), Path(given['bag']).expanduser()
+    if 'output' in given and given['output'].suffix in BAG_ENDINGS:
+        raise InputError(f'--output {given["output"]} could overwrite a bag; end it in .tum')
+    localizer = _make_localizer(site, given)
+    poses = list[tuple[float, Pose]]()
+    certain = list[bool]()
+    returns = list[Points]()
+    try:
+        with closing(Bag(path)) as bag, progress('Localizing') as advance:
+            replay = Replay(
+                bag, Wheels.pick(given), given.get('scan_topic'), given.get('odom_topic')
+            )
+            for fix in replay.fixes(localizer, advance):
+                if len(fix.belief.positions):
+                    poses.append((fix.scan.stamp, fix.belief.pose))
+                    certain.append(fix.belief.certain)
+                if 'plot' in given and fix.belief.certain:
+                    returns.append(
+                        fix.belief.pose.to_parent(fix.scan.thinned(RETURNS_DRAWN_PER_SCAN))
+                    )
+        if not poses:
+            raise InputError(
+                next(iter(replay.notes), 'it has no scan with both returns and odometry')
+            )
+    except InputError as error:
+        raise InputError(f'{given["bag"]}: {error}') from None
+    for note in replay.notes:
+        warn(note)
+    if sum(certain) < len(certain) / 2:
+        warn('the pose was in doubt for most of the bag; is this its map?')
+    if 'output' in given:
+        given['output'].write_text(''.join(_tum_line(*stamped) for stamped in poses))
+    if 'plot' in given:
+        from rusty_nav.cli.views.plots import plot_trajectory
+
+        positions = np.array([pose.position for _, pose in poses])
+        plot_trajectory(
+            given['plot'],
+            site,
+            positions,
+            np.array(certain),
+            np.concatenate([positions[:0], *returns]),
+        )
+    median, slowest = (np.percentile(replay.update_seconds, [50, 99]) * 1e3).tolist()
+    counts = {
+        'scans': len(replay.update_seconds),
+        'certain_scans': sum(certain),
+        'searches': localizer.filter.searches,
+    }
+    show({**counts, 'update_ms_median': median, 'update_ms_p99': slowest}, given['json'])
+
+
+def _make_localizer(site: OccupancyMap, given: Given) -> Localizer:
+    localizer = Localizer(
+        PoseFilter(WallMap(site), Model.pick(given), Localizing.pick(given)), Odometry()
+    )
+    if 'initial_pose' in given:
+        pose = Pose(*given['initial_pose'])
+        if site.grid.index_at(pose.position) == OFF_GRID:
+            raise InputError(f'--initial-pose ({pose.x:g}, {pose.y:g}) is off the map')
+        localizer.start_at(pose, INITIAL_COVARIANCE)
+    return localizer
+
+
+def _tum_line(stamp: float, pose: Pose) -> str:
+    qz, qw = math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
+    return f'{stamp:.6f} {pose.x:.4f} {pose.y:.4f} 0 0 0 {qz:.6f} {qw:.6f}\n'

@@ -1,0 +1,1 @@
+"""The grid level's cell filter, robots and loop."""

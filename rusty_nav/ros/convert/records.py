@@ -1,0 +1,102 @@
+"""The messages of our own design. They travel as JSON in std_msgs/String, so need no compiler."""
+
+import dataclasses
+import json
+import reprlib
+import types
+import typing
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from std_msgs.msg import String
+
+from rusty_nav.errors import InputError
+from rusty_nav.planning.goals import Goal
+from rusty_nav.world.grid import Grid
+
+LARGEST_NUMBER = 1e12
+MAX_LENGTH = 10_000
+
+
+@dataclass(frozen=True)
+class PolicyLabel:
+    """What the `policy` cloud with this stamp is for. The goal is '' for the map's own dock."""
+
+    stamp: float
+    goal: str
+    grid: Grid
+    error_bound: float
+
+
+@dataclass(frozen=True)
+class PlannerState:
+    """On `goal`. It repeats, and so doubles as the planner's heartbeat."""
+
+    goal: Goal | None
+    policy: PolicyLabel | None
+
+
+@dataclass(frozen=True)
+class Status:
+    """On `status`, from the controller."""
+
+    activity: str
+    reason: str
+    goal: Goal | None
+
+
+@dataclass(frozen=True)
+class Step:
+    """On `episode`, from the simulator. At grid level, `dock` is a flat index into the cells."""
+
+    run: str
+    episode: int
+    step: int
+    stamp: float
+    dock: int
+    docked: bool
+    bumps: int
+
+
+@dataclass(frozen=True)
+class Action:
+    """On `action`: the answer to the step with this stamp."""
+
+    stamp: float
+    action: str
+
+
+def write(record: Any) -> String:
+    return String(data=json.dumps(_plain(record)))
+
+
+def _plain(value: Any) -> Any:
+    kind: Any = type(value)
+    if dataclasses.is_dataclass(kind) or isinstance(value, tuple):
+        return {name: _plain(getattr(value, name)) for name in _field_types(kind)}
+    return value
+
+
+def read[Record](kind: type[Record], message: Any) -> Record:
+    try:
+        return typing.cast(Record, _typed(kind, json.loads(message.data[:MAX_LENGTH])))
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
+        raise InputError(f'{reprlib.repr(message.data)} is no {kind.__name__}') from None
+
+
+@cache
+def _field_types(kind: Any) -> dict[str, Any]:
+    return typing.get_type_hints(kind)
+
+
+def _typed(kind: Any, value: Any) -> Any:
+    if isinstance(kind, types.UnionType):
+        return None if value is None else _typed(typing.get_args(kind)[0], value)
+    if kind not in (str, bool, int, float):
+        return kind(
+            **{name: _typed(field, value[name]) for name, field in _field_types(kind).items()}
+        )
+    if kind(value) != value or (kind is not str and not abs(value) < LARGEST_NUMBER):
+        raise ValueError
+    return kind(value)

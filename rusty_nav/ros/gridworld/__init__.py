@@ -1,0 +1,1 @@
+"""The nodes' topics at grid level."""

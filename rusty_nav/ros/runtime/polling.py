@@ -1,0 +1,39 @@
+"""Subscriptions that are polled when the node is awake anyway.
+
+Each wake-up costs rclpy more than most of our callbacks do, and odometry comes far more often
+than it is needed.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
+from rclpy.node import Node
+
+MOST_AT_ONCE = 100  # so that a flood cannot hold the node up
+
+
+class PolledGroup(MutuallyExclusiveCallbackGroup):
+    """Its subscriptions wake the node only while `is_urgent` says so."""
+
+    def __init__(self, node: Node, is_urgent: Callable[[], bool] = lambda: False) -> None:
+        super().__init__()
+        self._node = node
+        self._is_urgent = is_urgent
+
+    def can_execute(self, entity: Any) -> bool:
+        return self._is_urgent() and bool(super().can_execute(entity))
+
+    def poll(self) -> None:
+        """Hand each waiting message to its callback, in the order that they were sent."""
+        waiting = []
+        for subscription in self._node.subscriptions:
+            for _ in range(MOST_AT_ONCE if subscription.callback_group is self else 0):
+                with subscription.handle:
+                    taken = subscription.handle.take_message(subscription.msg_type, False)
+                if taken is None:
+                    break
+                message, info = taken
+                waiting.append((info['source_timestamp'], subscription.callback, message))
+        for _, callback, message in sorted(waiting, key=lambda entry: entry[0]):
+            callback(message)

@@ -1,0 +1,80 @@
+"""The four nodes in one process, kept away from any real robot."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from rclpy.parameter import Parameter
+
+from rusty_nav.errors import InputError
+from rusty_nav.geometry.poses import Pose
+from rusty_nav.ros.controller.node import ControllerNode
+from rusty_nav.ros.localization.node import LocalizationNode
+from rusty_nav.ros.planner.node import PlannerNode
+from rusty_nav.ros.runtime.process import Runtime
+from rusty_nav.ros.simulator.node import SimulatorNode
+from rusty_nav.simulation.scores import Score
+from rusty_nav.world.belief import Belief
+from rusty_nav.world.occupancy import OccupancyMap
+
+REMAPPED = ('tf', 'tf_static', 'clock')
+WAYS_OUT = ('ROS_STATIC_PEERS', 'ROS_DISCOVERY_SERVER')
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The simulation at one instant."""
+
+    pose: Pose | None
+    goal: complex
+    belief: Belief | None
+    status: str
+    scores: list[Score]
+
+
+def run_simulation(
+    site: OccupancyMap,
+    values: Mapping[str, Any],
+    namespace: str,
+    watch: Callable[[Callable[[], Snapshot]], None],
+) -> list[Score]:
+    """Run until the episodes are over or a signal comes. `watch` is called often, and may look."""
+    if not re.fullmatch(r'([A-Za-z]\w*)?', namespace, re.ASCII):
+        raise InputError(
+            f'--namespace must be a letter, then letters, digits or _, not {namespace!r}'
+        )
+    for variable in WAYS_OUT:
+        os.environ.pop(variable, None)
+    os.environ['ROS_AUTOMATIC_DISCOVERY_RANGE'] = 'LOCALHOST'
+    arguments = [
+        'rusty-nav',
+        '--ros-args',
+        '--log-level',
+        'error',
+        '-r',
+        f'__ns:=/sim/{namespace}'.rstrip('/'),
+    ]
+    for topic in REMAPPED:
+        arguments += ['-r', f'/{topic}:={topic}']
+    for_simulator = [Parameter(name, value=value) for name, value in values.items()]
+    parameters = [*for_simulator, Parameter('use_sim_time', value=bool(values.get('fast')))]
+    with Runtime(arguments) as runtime:
+        simulator = runtime.add(SimulatorNode(site, parameter_overrides=for_simulator))
+        runtime.add(PlannerNode(site, parameter_overrides=parameters))
+        localization = runtime.add(LocalizationNode(parameter_overrides=parameters))
+        controller = runtime.add(ControllerNode(parameter_overrides=parameters))
+
+        def snapshot() -> Snapshot:
+            status = ': '.join(filter(None, (controller.status.activity, controller.status.reason)))
+            return Snapshot(
+                simulator.output.true_pose,
+                simulator.level.goal,
+                localization.output.latest,
+                status,
+                list(simulator.scores),
+            )
+
+        runtime.spin(lambda: watch(snapshot))
+    return list(simulator.scores)
