@@ -6,7 +6,6 @@ Each start drives to a random goal. The true pose counts as kept while some hypo
 within 0.5 m and 15° of it, or within three of that hypothesis's own deviations.
 """
 
-import itertools
 import math
 import sys
 from collections import Counter
@@ -14,9 +13,8 @@ from collections import Counter
 import numpy as np
 
 from rusty_nav.geometry.poses import wrap
-from rusty_nav.parameters import Driving, Episodes, Limits, Localizing, Model, Scenery, Wheels
 from rusty_nav.simulation.closed_loop import ClosedLoop
-from rusty_nav.simulation.velocity_world import VelocityWorld
+from rusty_nav.simulation.drive_base import TICKS_PER_SCAN
 from rusty_nav.world import generated
 
 STARTS_PER_WAREHOUSE, SCANS, RESOLUTION = 10, 100, 0.05
@@ -32,19 +30,22 @@ def warehouse(seed):
             rng.integers(0, len(floor) - 30, 4), rng.integers(12, 30, 4), strict=True
         ):
             floor[row : row + length, :16] = False
-    scenery = Scenery(lidar_range=rng.choice([6.0, 12.0]).item())
-    site = generated.map_from_floor(floor, RESOLUTION)
-    return VelocityWorld(site, Model(), Limits(), scenery, Episodes(seed=seed), Wheels())
+    values = {'seed': seed, 'lidar_range': rng.choice([6.0, 12.0]).item()}
+    return ClosedLoop(generated.map_from_floor(floor, RESOLUTION), values)
 
 
 def main(starts):
     tally = Counter()
     for seed in range(math.ceil(starts / STARTS_PER_WAREHOUSE)):
-        loop = ClosedLoop(warehouse(seed), Driving(), Localizing())
-        for number in range(STARTS_PER_WAREHOUSE):
+        loop = warehouse(seed)
+        for _ in range(STARTS_PER_WAREHOUSE):
             kept = True
-            for moment in itertools.islice(loop.moments(loop.begin(number)), SCANS):
-                belief, truth = moment.belief, loop.world.base.pose
+            for _ in range(SCANS):
+                for _ in range(TICKS_PER_SCAN):
+                    loop.tick()
+                belief, truth = loop.belief, loop.base.pose
+                if belief is None or not len(belief.positions):  # it is still searching
+                    continue
                 near = abs(belief.positions - truth.position) < np.maximum(
                     0.5, 3 * belief.deviations
                 )
@@ -55,6 +56,8 @@ def main(starts):
                     certain=belief.certain,
                     certain_but_wrong=int(belief.certain and not right[0]),
                 )
+            loop.simulator.begin_episode()
+            loop.tick()
             tally.update(starts=1, true_pose_dropped=int(not kept))
         print(dict(tally), flush=True)
 

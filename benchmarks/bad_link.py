@@ -49,16 +49,14 @@ def connect(host):
 
 
 def main(name):
-    os.environ.update(
-        ROS_AUTOMATIC_DISCOVERY_RANGE='SUBNET', FASTDDS_BUILTIN_TRANSPORTS=TRANSPORT
-    )  # no shared memory
+    os.environ['FASTDDS_BUILTIN_TRANSPORTS'] = TRANSPORT  # no shared memory
     site = load_map(name)
     poses = random_poses(site)
     host = subprocess.Popen(
         ['unshare', '--net', 'sh', '-c', 'echo; cat'], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     )
     prefix = connect(host)
-    with host, Network() as network:
+    with host, Network(discovery='SUBNET') as network:
         network.start('planner', prefix=prefix, map=name)
         for node in ('localization', 'controller'):
             network.start(node)

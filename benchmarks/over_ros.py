@@ -23,7 +23,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from nav_msgs.msg import OccupancyGrid
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import PointCloud2
-from support.network import Network
+from support.network import HOME, Network
 from support.robot import Robot
 
 from rusty_nav.ros.convert import clouds, messages
@@ -86,7 +86,10 @@ def replan(network, site, arguments):
     planner, times = network.start('planner', map=arguments.map), []
     policies = network.collect(PointCloud2, 'policy', LATCHED, lambda message: time.perf_counter())
     network.until(
-        lambda: 'waiting for a goal' in planner.output and network.node.count_publishers('/policy')
+        lambda: (
+            'waiting for a goal' in planner.output
+            and network.node.count_publishers(f'{HOME}/policy')
+        )
     )
     for count, goal in enumerate(itertools.islice(random_poses(site), 21)):
         began = time.perf_counter()
@@ -155,7 +158,7 @@ def bag(network, site, arguments):
 
     kinds = {'/scan': LaserScan, '/odom': Odometry, '/tf': TFMessage, '/tf_static': TFMessage}
     outputs = {
-        topic: network.publisher(kind, topic, ALL_STATIC if 'static' in topic else RELIABLE)
+        topic: network.publisher(kind, HOME + topic, ALL_STATIC if 'static' in topic else RELIABLE)
         for topic, kind in kinds.items()
     }
     network.publisher(OccupancyGrid, 'map', LATCHED).publish(
@@ -166,7 +169,7 @@ def bag(network, site, arguments):
     reports = network.collect(
         DiagnosticArray, '/diagnostics', convert=lambda message: message.status[0].message
     )
-    network.until(lambda: 'waiting for /scan' in node.output)
+    network.until(lambda: f'waiting for {HOME}/scan' in node.output)
     with AnyReader(
         [Path(arguments.bag)], default_typestore=get_typestore(Stores.ROS2_HUMBLE)
     ) as reader:

@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
-os.environ['ROS_AUTOMATIC_DISCOVERY_RANGE'] = 'LOCALHOST'
 sys.path.insert(0, str(Path(__file__).parents[1] / 'test'))
 
 import numpy as np  # noqa: E402

@@ -12,9 +12,9 @@ from rig import megabytes, random_poses
 
 # isort: split
 import numpy as np
-from support.drives import make_loop
 
-from rusty_nav.planning.goals import Goal
+from rusty_nav.simulation.closed_loop import ClosedLoop
+from rusty_nav.simulation.drive_base import TICKS_PER_SCAN
 from rusty_nav.world.map_files import load_map
 
 SCANS_PER_HOUR = 36_000
@@ -22,18 +22,22 @@ SCANS_PER_HOUR = 36_000
 
 def main(name, hours=8):
     site, tally = load_map(name), Counter()
-    loop = make_loop(site, floor_slip=None, walkers=1, lidar_beams=180)
+    loop = ClosedLoop(site, {'send_goals': False, 'walkers': 1, 'lidar_beams': 180})
     goals = random_poses(site)
     times = np.zeros(SCANS_PER_HOUR)
-    loop.begin(0)
+    loop.request_goal(next(goals))
+    ended = None
     for hour in range(1, int(hours) + 1):
         for scan in range(SCANS_PER_HOUR):
             began = time.process_time()
-            loop.step()
+            for _ in range(TICKS_PER_SCAN):
+                loop.tick()
             times[scan] = time.process_time() - began
-            if not loop.controller.goal.active:
-                tally[loop.controller.goal.state] += 1
-                loop.planner.set_goal(Goal(next(goals)))
+            goal = loop.planner.goal
+            if goal and not goal.active and goal != ended:
+                tally[goal.state.value] += 1
+                ended = goal
+                loop.request_goal(next(goals))
         median, slow = np.percentile(times, [50, 99]) * 1e3
         print(
             f'hour {hour}: {megabytes(os.getpid()):.0f} MB, {median:.2f} ms a scan (99%: '

@@ -8,16 +8,8 @@
   <arg name="fast" default="false" description="Run as fast as the nodes answer"/>
   <arg name="rviz" default="false" description="Start RViz"/>
 
-  <!-- A simulation never commands a robot: it stays on this computer, and inside /sim. -->
-  <set_env name="ROS_AUTOMATIC_DISCOVERY_RANGE" value="LOCALHOST"/>
-  <set_env name="ROS_STATIC_PEERS" value=""/>
-  <set_env name="ROS_DISCOVERY_SERVER" value=""/>
-
   <group>
-    <push-ros-namespace namespace="/sim/$(var namespace)"/>
-    <set_remap from="/tf" to="tf"/>
-    <set_remap from="/tf_static" to="tf_static"/>
-    <set_remap from="/clock" to="clock"/>
+    <include file="$(dirname)/isolate.launch.py"/>
 
     <node pkg="rusty_nav" exec="simulator" output="screen" on_exit="shutdown">
       <param from="$(var params_file)"/>

@@ -174,7 +174,7 @@ NODE_GROUPS: dict[str, tuple[type[Group], ...]] = {
         GoalSource,
     ),
     'navigate_to_pose': (Stack, Limits),
-    'doctor': (Stack, Wheels, LidarMount),
+    'doctor': (Stack, Model, Localizing, Wheels, LidarMount),
 }
 # Nodes share one parameter file, so a name that is for another of them is no mistake.
 KNOWN_NAMES = {

@@ -20,7 +20,7 @@ def rows_under(heading):
     ]
 
 
-def test_the_examples_on_the_model_page_run():
+def test_the_examples_on_the_model_page_run(work_clock):
     result = doctest.testfile(
         str(ROOT / 'docs' / 'model.md'), module_relative=False, encoding='utf-8'
     )
@@ -46,6 +46,8 @@ def test_the_launch_arguments_equal_the_files():
 
 @pytest.mark.parametrize('level', ['grid', 'velocity'])
 def test_the_topic_reference_equals_the_running_nodes(network, level):
+    from support.network import HOME
+
     documented = {
         (node, role, '/' + topic.lstrip('/'), kind)
         for topic, kind, sources, targets, its_level, _ in rows_under('Topics')
@@ -53,15 +55,9 @@ def test_the_topic_reference_equals_the_running_nodes(network, level):
         for node in re.findall(r'\w+', nodes)
         if its_level in ('', level)
     }
-    for node in NODES:  # with its encoders out of earshot, so that every source stays subscribed
-        unheard = [
-            part
-            for topic in ('odom', '/tf')
-            for part in ('-r', f'{topic}:=aside/{topic.lstrip("/")}')
-        ]
-        network.start(
-            node, *unheard * (node == 'simulator'), map='reference', level=level, send_goals=False
-        )
+    for node in NODES:  # with the encoders out of earshot, so that every source stays subscribed
+        aside = ['-r', 'odom:=aside/odom', '-p', 'odom_frame:=aside'] * (node == 'simulator')
+        network.start(node, *aside, map='reference', level=level, send_goals=False)
 
     def live():
         queries = {
@@ -69,10 +65,15 @@ def test_the_topic_reference_equals_the_running_nodes(network, level):
             'to': network.node.get_subscriber_names_and_types_by_node,
         }
         return {
-            (node, role, topic.replace('/aside', ''), kinds[0].rpartition('/')[2])
+            (
+                node,
+                role,
+                topic.removeprefix(HOME).replace('/aside', ''),
+                kinds[0].rpartition('/')[2],
+            )
             for node in {*NODES} & {*network.node.get_node_names()}
             for role, query in queries.items()
-            for topic, kinds in query(node, '/')
+            for topic, kinds in query(node, HOME)
             if topic not in ROS_OWN
         }
 

@@ -10,16 +10,19 @@ from rusty_nav.cli import options
 from rusty_nav.cli.views.terminal import tell
 from rusty_nav.errors import InputError
 from rusty_nav.parameters import (
-    NODE_GROUPS,
     Acting,
     Driving,
+    LidarMount,
     Limits,
     Localizing,
     Model,
     Scenery,
     Sensing,
+    Stack,
     Wheels,
 )
+
+FILTER_OPTIONS = ('slip', 'slip_length', 'drive_noise', 'turn_noise')
 
 
 @click.group(context_settings={'help_option_names': ['-h', '--help'], 'max_content_width': 100})
@@ -96,8 +99,8 @@ def show_map(**given: Any) -> None:
 @click.option('--scan-topic', help='Needed only where several topics fit.')
 @click.option('--odom-topic', help='Likewise, for Odometry or JointState.')
 @options.output('--output', (), "Write the base's trajectory in TUM format.")
-@options.groups(Model, only=('slip', 'slip_length'))
-@options.groups(Localizing, Wheels, without=('transform_tolerance', 'tf_broadcast'))
+@options.groups(Stack, Model, Localizing, only=('odom_frame', 'base_frame', *FILTER_OPTIONS))
+@options.groups(Wheels)
 @options.plot('trajectory.png')
 @options.as_json
 def localize(**given: Any) -> None:
@@ -112,7 +115,8 @@ def localize(**given: Any) -> None:
 @click.option('--map', metavar='MAP', help='Check the scans against this, not the map topic.')
 @click.option('--seconds', default=5.0, type=click.FloatRange(1, 600), help='How long to listen.')
 @click.option('--own-tf', is_flag=True, help="The robot's tf topics are inside its namespace.")
-@options.groups(*NODE_GROUPS['doctor'], without=('level',))
+@options.groups(Stack, Wheels, LidarMount, without=('level',))
+@options.groups(Model, Localizing, only=('robot_radius', *FILTER_OPTIONS))
 @options.as_json
 def doctor(**given: Any) -> None:
     """Listen to a live robot, and name what would stop it. Exits 1 if anything would."""

@@ -1,160 +1,180 @@
-"""The controller at velocity level. It drives only while every input is fresh, and says why not.
+"""The controller node's logic at velocity level. It drives only while every input is fresh.
 
 `now` is any steady clock. Stamps are only compared with each other, so their clock may be off.
 """
 
 import math
+from collections.abc import Mapping
 from concurrent.futures import Future
+from typing import Any, NamedTuple
 
-import numpy as np
-
+from rusty_nav.arrays import Mask
 from rusty_nav.background import Submit, run_now
 from rusty_nav.control.cost_field import CostField
-from rusty_nav.control.driver import ALIGNING, ARRIVED, EXPLORING, WAITING, Command, Driver
+from rusty_nav.control.driver import Command, Driver
 from rusty_nav.control.governor import Governor, braking_distance
 from rusty_nav.control.patience import Patience
+from rusty_nav.control.status import Activity, Status
 from rusty_nav.control.surroundings import CloseReturns, Surroundings
-from rusty_nav.geometry.velocity import STILL
-from rusty_nav.parameters import Driving, Limits, Model
-from rusty_nav.planning.goals import CANCELLED, FAILED, REACHED, Goal, reconcile
+from rusty_nav.errors import InputError
+from rusty_nav.geometry.velocity import STILL, Velocity
+from rusty_nav.parameters import Acting, Driving, Limits, Model
+from rusty_nav.planning.goals import Goal, GoalState, reconcile
 from rusty_nav.planning.plan import Plan
-from rusty_nav.sensing.clocks import describe_skew, is_late
-from rusty_nav.sensing.odometry import Odometry
+from rusty_nav.sensing.clocks import is_late
+from rusty_nav.sensing.readings import RawScan
 from rusty_nav.sensing.scans import Scan
+from rusty_nav.sensing.sensors import Fault, Sensors
 from rusty_nav.world.belief import Belief
 
-IDLE = 'idle'
-# In seconds. The node looks every 0.1 s, and hears of odometry and beliefs only when it looks.
-STALE_AFTER = {'scans': 0.35, 'odometry': 0.29, 'belief': 0.29, 'planner': 1.5}
-MAX_SCAN_DELAY, MAX_BELIEF_DELAY = 0.4, 0.6  # s, by their stamps
+WATCH_PERIOD = 0.1  # s between calls of `watch`; with the time to go stale, the reaction time
+BELIEF_STALE_AFTER, PLANNER_STALE_AFTER = 0.29, 1.5  # s
+MAX_BELIEF_DELAY = 0.6  # s behind the newest scan, by their stamps
+ZEROS_AFTER_GOAL = 1.0  # s; after that `cmd_vel` is left to others, such as a joystick
 EXPLORING_PATIENCE = 5  # times the usual; telling aisles apart can take a long drive
 SWAY = 0.6  # m beyond the lookahead in which obstacles still sway the choice
 
 
+class ControllerOutput(NamedTuple):
+    """A velocity of None is not sent. `silent` is the topic that the robot waits for, if any."""
+
+    velocity: Velocity | None
+    status: Status
+    silent: str | None = None
+
+
 class Controller:
+    """Each scan is answered with a command at once. Between scans, `watch` can only stop."""
+
     def __init__(
-        self, model: Model, limits: Limits, driving: Driving, submit: Submit = run_now
+        self, values: Mapping[str, Any], submit: Submit = run_now, has_transforms: bool = True
     ) -> None:
-        self._model, self._driving, self._submit = model, driving, submit
+        if Acting.pick(values).policy != 'qmdp':
+            raise InputError('at velocity level the policy is qmdp; the others need the grid level')
+        self._model = Model.pick(values)
+        self._driving = Driving.pick(values)
+        self._submit = submit
+        self.sensors = Sensors(values, has_transforms)
         self.goal: Goal | None = None
-        self.odometry = Odometry()
-        self._governor, self._close_returns = Governor(limits), CloseReturns()
-        self._driver = Driver(model, limits, driving)
-        self._heard = dict.fromkeys(STALE_AFTER, -math.inf)
-        self._scan: Scan | None = None
-        self._too_close = np.zeros(0, bool)
+        self._governor = Governor(Limits.pick(values))
+        self._driver = Driver(self._model, self.limits, self._driving)
+        self._patience = Patience()
+        self._close_returns = CloseReturns()
         self._belief: Belief | None = None
         self._field: CostField | None = None
-        self._planned_for = ''
+        self._planned_for: str | None = None
         self._coming: Future[tuple[CostField, str]] | None = None
-        self._patience = Patience()
+        self._heard_planner = self._heard_belief = self._last_busy = -math.inf
+
+    @property
+    def limits(self) -> Limits:
+        return self._governor.limits
 
     def set_limits(self, limits: Limits) -> None:
         self._governor.limits = limits
         self._driver = Driver(self._model, limits, self._driving)
 
     def hear_planner(self, goal: Goal | None, now: float) -> None:
-        self._heard['planner'] = now
+        self._heard_planner = now
         if goal is not None and (self.goal is None or goal.id != self.goal.id):
             self._patience = Patience()
-            self._driver = Driver(self._model, self._governor.limits, self._driving)
+            self._driver = Driver(self._model, self.limits, self._driving)
         self.goal = reconcile(goal, self.goal)
-
-    def cancel(self) -> None:
-        self.goal = self.goal and self.goal.ended(CANCELLED)
 
     def set_plan(self, plan: Plan, goal_id: str) -> None:
         """On a large map the field takes a while, and scans must be answered meanwhile."""
         self._coming = self._submit(lambda: (CostField(plan, self._model), goal_id))
 
-    def hear_odometry(self, now: float) -> None:
-        """Call this when `odometry` has taken a new reading."""
-        self._heard['odometry'] = now
-
-    def add_scan(self, scan: Scan, now: float) -> bool:
-        """Return whether it is news: an empty, late or repeated scan is not."""
-        if not len(scan.ranges) or (self._scan and is_late(scan.stamp, self._scan.stamp)):
-            return False
-        self._scan = scan
-        self._too_close = self._close_returns.update(scan)
-        self._heard['scans'] = now
-        return True
-
     def set_belief(self, belief: Belief, now: float) -> None:
         if not (self._belief and is_late(belief.stamp, self._belief.stamp)):
-            self._belief, self._heard['belief'] = belief, now
+            self._belief = belief
+            self._heard_belief = now
 
-    def halt(self, now: float) -> Command | None:
+    def add_scan(self, raw: RawScan, now: float) -> ControllerOutput | None:
+        """The answer to a scan, unless it is empty, late or repeated."""
+        scan = self.sensors.add_scan(raw, now)
+        if scan is None or not len(scan.ranges):
+            return None
+        too_close = self._close_returns.update(scan)
+        return self.watch(now) or self._output(self._drive(scan, too_close, now), now)
+
+    def cancel(self, now: float) -> ControllerOutput | None:
+        self.goal = self.goal and self.goal.ended(GoalState.CANCELLED)
+        return self.watch(now)
+
+    def watch(self, now: float) -> ControllerOutput | None:
         """The command to stand, if there is no goal or an input is missing."""
         if self.goal is None or not self.goal.active:
-            return Command(
-                self._governor.stop(now), IDLE, self.goal.describe() if self.goal else 'no goal'
-            )
-        reason = self.missing_input(now) or self._missing_plan(self.goal, now)
-        return (
-            self._patiently(Command(self._governor.stop(now), WAITING, reason), now)
-            if reason
-            else None
+            return self._output(self._idle(now), now)
+        fault = (
+            self.sensors.fault(now) or self._belief_fault(now) or self._plan_fault(self.goal, now)
         )
+        if fault is None:
+            return None
+        waiting = Command(self._governor.stop(now), Activity.WAITING, fault.reason)
+        return self._output(self._patiently(waiting, now), now)._replace(silent=fault.silent)
 
-    def missing_input(self, now: float) -> str | None:
-        for name in ('scans', 'odometry'):
-            if self._is_stale(name, now):
-                return f'no fresh {name}'
-        assert self._scan is not None
-        skew = self._scan.stamp - self.odometry.stamp
-        if abs(skew) > MAX_SCAN_DELAY:
-            return describe_skew(skew) or f'scans and odometry arrive {abs(skew):.1f} s apart'
+    def is_commanding(self, now: float) -> bool:
+        """Whether `cmd_vel` is ours, so that a last zero is owed on shutting down."""
+        return abs(now - self._last_busy) < ZEROS_AFTER_GOAL
+
+    def _output(self, command: Command, now: float) -> ControllerOutput:
+        if command.activity != Activity.IDLE:
+            self._last_busy = now
+        velocity = command.velocity if self.is_commanding(now) else None
+        return ControllerOutput(velocity, Status(command.activity, command.reason, self.goal))
+
+    def _idle(self, now: float) -> Command:
+        reason = self.goal.describe() if self.goal else 'no goal'
+        return Command(self._governor.stop(now), Activity.IDLE, reason)
+
+    def _belief_fault(self, now: float) -> Fault | None:
+        belief, scan = self._belief, self.sensors.scan
+        assert scan is not None
         if (
-            self._belief is None
-            or self._is_stale('belief', now)
-            or abs(self._scan.stamp - self._belief.stamp) > MAX_BELIEF_DELAY
+            belief is None
+            or not 0 <= now - self._heard_belief <= BELIEF_STALE_AFTER
+            or abs(scan.stamp - belief.stamp) > MAX_BELIEF_DELAY
         ):
-            return 'no fresh belief from localization'
-        return self._belief.describe() if self._belief.lost else None
+            return Fault('no fresh belief from localization', 'belief')
+        return Fault(belief.describe()) if belief.lost else None
 
-    def _missing_plan(self, goal: Goal, now: float) -> str | None:
+    def _plan_fault(self, goal: Goal, now: float) -> Fault | None:
         if self._coming and self._coming.done():
-            (self._field, self._planned_for) = self._coming.result()
+            self._field, self._planned_for = self._coming.result()
             self._coming = None
             self._patience.rebase()
-        if self._is_stale('planner', now):
-            return 'the planner is silent'
-        return None if self._planned_for == goal.id else 'the plan has not come yet'
+        if not 0 <= now - self._heard_planner <= PLANNER_STALE_AFTER:
+            return Fault('the planner is silent')
+        return None if self._planned_for == goal.id else Fault('the plan has not come yet')
 
-    def _is_stale(self, name: str, now: float) -> bool:
-        return not 0 <= now - self._heard[name] <= STALE_AFTER[name]
-
-    def command(self, now: float) -> Command:
-        """What to do about the newest scan."""
-        if halt := self.halt(now):
-            return halt
-        assert self.goal and self._scan and self._belief and self._field
-        odometry = self.odometry.at(self._scan.stamp)
-        belief = self._belief.after(self.odometry.at(self._belief.stamp).motion_to(odometry))
+    def _drive(self, scan: Scan, too_close: Mask, now: float) -> Command:
+        assert self.goal and self._belief and self._field
+        history = self.sensors.odometry
+        odometry = history.at(scan.stamp)
+        belief = self._belief.after(history.at(self._belief.stamp).motion_to(odometry))
         reach = max(
-            self._driver.lookahead,
-            braking_distance(self._governor.velocity.speed, self._governor.limits),
+            self._driver.lookahead, braking_distance(self._governor.velocity.speed, self.limits)
         )
-        around = Surroundings(self._scan, self._too_close, self._model.robot_radius, reach + SWAY)
+        around = Surroundings(scan, too_close, self._model.robot_radius, reach + SWAY)
         intent = self._driver.intent(self._field, belief, self.goal.pose, around, odometry, now)
-        if intent.activity == ARRIVED and self._governor.at_rest(now):
-            self.goal = self.goal.ended(REACHED)
-            return Command(STILL, IDLE, self.goal.describe())
-        if belief.certain and intent.activity != WAITING:
+        if intent.arrived and self._governor.at_rest(now):
+            self.goal = self.goal.ended(GoalState.REACHED)
+            return self._idle(now)
+        if belief.certain and intent.activity != Activity.WAITING:
             self._patience.note_cost(float(self._field.at(belief.positions[:1])[0][0]))
         velocity = self._governor.towards(intent.velocity, around, now)
         if velocity == STILL and intent.velocity != STILL:
-            return self._patiently(Command(STILL, WAITING, 'braking for an obstacle'), now)
-        activity = ALIGNING if intent.activity == ARRIVED else intent.activity
-        return self._patiently(Command(velocity, activity, intent.reason), now)
+            return self._patiently(Command(STILL, Activity.WAITING, 'braking for an obstacle'), now)
+        return self._patiently(Command(velocity, intent.activity, intent.reason), now)
 
     def _patiently(self, command: Command, now: float) -> Command:
-        self._patience.spend(now, 1 / EXPLORING_PATIENCE if command.activity == EXPLORING else 1)
+        exploring = command.activity == Activity.EXPLORING
+        self._patience.spend(now, 1 / EXPLORING_PATIENCE if exploring else 1)
         if self.goal is None or self._patience.spent < self._driving.patience:
             return command
-        reason = f'gave up after {self._driving.patience:g} s without progress' + (
-            f': {command.reason}' if command.reason else ''
+        gave_up = f'gave up after {self._driving.patience:g} s without progress'
+        self.goal = self.goal.ended(
+            GoalState.FAILED, ': '.join(filter(None, (gave_up, command.reason)))
         )
-        self.goal = self.goal.ended(FAILED, reason)
-        return Command(self._governor.stop(now), IDLE, self.goal.describe())
+        return self._idle(now)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rusty_nav.control.cost_field import CostField
 from rusty_nav.control.governor import speed_to_stop_within
+from rusty_nav.control.status import Activity
 from rusty_nav.control.steering import Choice, Steering
 from rusty_nav.control.surroundings import Surroundings
 from rusty_nav.geometry.poses import Pose, wrap
@@ -12,11 +13,6 @@ from rusty_nav.geometry.velocity import STILL, Velocity
 from rusty_nav.parameters import Driving, Limits, Model
 from rusty_nav.world.belief import Belief
 
-DRIVING = 'driving'
-EXPLORING = 'exploring'
-ALIGNING = 'aligning'
-ARRIVED = 'arrived'
-WAITING = 'waiting'
 CAUTIOUS_SHARE = 0.5  # of the top speed, while the pose is in doubt
 TURN_TIME = 0.3  # s in which a small error of heading is made up
 CREEP, SPEED_PER_GAP = 0.12, 1.2  # m/s and 1/s; slow near things, which may move
@@ -26,8 +22,9 @@ SUPPORT = 2.0  # standard deviations of the pose that must lie within the tolera
 
 class Command(NamedTuple):
     velocity: Velocity
-    activity: str
+    activity: Activity
     reason: str = ''
+    arrived: bool = False
 
 
 class Driver:
@@ -57,18 +54,18 @@ class Driver:
         if self._aligning:
             return self._align(wrap(goal.yaw - belief.yaws[0]))
         if not self._steering.on_the_plan(field.at(belief.positions)[1]).any():
-            return Command(STILL, WAITING, 'there is no way through to the goal')
+            return Command(STILL, Activity.WAITING, 'there is no way through to the goal')
         if around.blind_ahead:
-            return Command(STILL, WAITING, 'the lidar cannot see ahead')
+            return Command(STILL, Activity.WAITING, 'the lidar cannot see ahead')
         choice = self._steering.choose(field, belief, goal.position, around, odometry, now)
         if choice is None:
             self._aligning = there
-            return Command(STILL, WAITING, self._hindrance(belief, distance))
+            return Command(STILL, Activity.WAITING, self._hindrance(belief, distance))
         if belief.certain:
-            return Command(self._follow(choice, around, self._limits.max_speed), DRIVING)
+            return Command(self._follow(choice, around, self._limits.max_speed), Activity.DRIVING)
         return Command(
             self._follow(choice, around, CAUTIOUS_SHARE * self._limits.max_speed),
-            EXPLORING,
+            Activity.EXPLORING,
             belief.describe(),
         )
 
@@ -88,8 +85,8 @@ class Driver:
 
     def _align(self, error: float) -> Command:
         if abs(error) <= self._driving.heading_tolerance / 2:
-            return Command(STILL, ARRIVED)
-        return Command(Velocity(0, self._turn_rate(error)), ALIGNING)
+            return Command(STILL, Activity.ALIGNING, arrived=True)
+        return Command(Velocity(0, self._turn_rate(error)), Activity.ALIGNING)
 
     def _turn_rate(self, turn: float) -> float:
         can_stop = math.sqrt(self._limits.max_turn_acceleration * abs(turn))

@@ -34,4 +34,8 @@ def voting(plan: Plan) -> BeliefPolicy:
     return VectorPolicy((actions[:, None] == plan.actions).astype(float), actions)
 
 
-FROM_PLAN = {'qmdp': qmdp, 'most-likely': most_likely, 'voting': voting}
+def belief_policy(name: str, plan: Plan, vectors: VectorPolicy | None) -> BeliefPolicy | None:
+    """The policy of this name. The point-based one is its vectors, and None until they come."""
+    if name == 'point-based':
+        return vectors
+    return {'qmdp': qmdp, 'most-likely': most_likely, 'voting': voting}[name](plan)

@@ -1,14 +1,32 @@
 """Rigid transforms in 3D as 4 × 4 matrices."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from rusty_nav.arrays import Floats
+from rusty_nav.errors import InputError
 from rusty_nav.geometry.poses import Pose
 
 IDENTITY = np.eye(4)
 MAX_COORDINATE = 1e8
+
+
+def rigid_matrix(translation: Sequence[float], quaternion: Sequence[float]) -> Floats:
+    (east, north, up), (x, y, z, w) = translation, quaternion
+    length = math.hypot(x, y, z, w)
+    if not 0.5 < length < 2:
+        raise InputError('its orientation is not a unit quaternion')
+    if not math.hypot(*translation) < MAX_COORDINATE:
+        raise InputError('its position is not a finite place')
+    twice = 2 / length**2
+    return np.array([
+        [1 - twice * (y * y + z * z), twice * (x * y - z * w), twice * (x * z + y * w), east],
+        [twice * (x * y + z * w), 1 - twice * (x * x + z * z), twice * (y * z - x * w), north],
+        [twice * (x * z - y * w), twice * (y * z + x * w), 1 - twice * (x * x + y * y), up],
+        [0, 0, 0, 1],
+    ])  # fmt: skip
 
 
 def planar(matrix: Floats) -> Pose:

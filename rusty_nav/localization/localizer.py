@@ -1,77 +1,113 @@
-"""From odometry and scans, each on its own clock, to beliefs."""
+"""The localization node's logic at velocity level: from odometry and scans to beliefs."""
 
 from collections import deque
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import replace
+from enum import StrEnum
+from typing import Any
 
 from rusty_nav.arrays import Floats
+from rusty_nav.background import Submit, run_now
 from rusty_nav.geometry.poses import Pose
+from rusty_nav.localization.base import BaseLocalizer, Estimate
 from rusty_nav.localization.pose_filter import PoseFilter
-from rusty_nav.sensing.clocks import is_late
-from rusty_nav.sensing.odometry import Odometry
+from rusty_nav.localization.wall_map import WallMap
+from rusty_nav.parameters import Localizing, Model
+from rusty_nav.sensing.clocks import MAX_SKEW
+from rusty_nav.sensing.readings import RawScan
 from rusty_nav.sensing.scans import Scan
-from rusty_nav.world.belief import Belief
+from rusty_nav.sensing.sensors import Sensors
+from rusty_nav.world.occupancy import OccupancyMap
 
-MAX_WAITING = 100
-
-
-@dataclass(frozen=True)
-class Fix:
-    """A scan, and the belief after it."""
-
-    scan: Scan
-    belief: Belief
+MAX_WAITING = 100  # scans
 
 
-class Localizer:
+class Unused(StrEnum):
+    """Why a scan gives no estimate."""
+
+    NO_MAP = 'there was no map yet'
+    LATE = 'they came late or twice'
+    NO_ODOMETRY = 'no odometry came with them'
+    SKEWED = "their stamps were far from the odometry's"
+
+
+class Localizer(BaseLocalizer):
     """A scan waits until odometry has passed its stamp, so that the motion is interpolated."""
 
-    def __init__(self, pose_filter: PoseFilter, odometry: Odometry) -> None:
-        self.filter, self.odometry = pose_filter, odometry
-        self._waiting: deque[Scan] = deque(maxlen=MAX_WAITING)
-        self._last: Scan | None = None
+    def __init__(
+        self, values: Mapping[str, Any], submit: Submit = run_now, has_transforms: bool = True
+    ) -> None:
+        super().__init__()
+        self._model = Model.pick(values)
+        self._localizing = Localizing.pick(values)
+        self._submit = submit
+        self.sensors = Sensors(values, has_transforms)
+        self.filter: PoseFilter | None = None
+        self.waiting = deque[Scan](maxlen=MAX_WAITING)
         self._last_odometry: Pose | None = None
         self._smooth_frame: Pose | None = None
 
-    @property
-    def has_waiting_scans(self) -> bool:
-        return bool(self._waiting)
+    def forget(self) -> None:
+        if self.filter:
+            self.filter.forget()
 
-    def start_at(self, pose: Pose, covariance: Floats) -> None:
-        """The robot is about here now, so earlier motion no longer counts."""
-        self.filter.start_at(pose, covariance)
-        self._last_odometry = self.odometry.pose if self.odometry else None
+    def look_again(self) -> None:
+        if self.filter:
+            self.filter.look_again()
 
-    def add_scan(self, scan: Scan) -> None:
-        newest = self._waiting[-1] if self._waiting else self._last
-        if newest and is_late(scan.stamp, newest.stamp):
-            return
-        if newest and scan.stamp < newest.stamp:
-            self._waiting.clear()
-        self._waiting.append(scan)
+    def add_scan(self, raw: RawScan, now: float) -> Unused | None:
+        scan, odometry = self.sensors.add_scan(raw, now), self.sensors.odometry
+        if scan is None:
+            return Unused.LATE
+        if self.filter is None:
+            return Unused.NO_MAP
+        if not odometry:
+            return Unused.NO_ODOMETRY
+        if abs(scan.stamp - odometry.stamp) > MAX_SKEW:
+            return Unused.SKEWED
+        if self.waiting and scan.stamp < self.waiting[-1].stamp:  # the clock was reset
+            self.waiting.clear()
+        self.waiting.append(scan)
+        return None
 
-    def fixes(self, *, newest_only: bool = False, wait: bool = True) -> Iterator[Fix]:
-        """Apply the scans that are ready. A live node skips to the newest, so none pile up."""
-        while self._is_ready(0, wait):
-            skip = newest_only and self._is_ready(1, wait)
-            scan = self._waiting.popleft()
-            if not skip:
-                yield self._apply(scan)
+    def update(self) -> list[Estimate]:
+        """An estimate for each scan that odometry has passed. Call this after either has come.
 
-    def _is_ready(self, place: int, wait: bool) -> bool:
-        if len(self._waiting) <= place or not self.odometry:
-            return False
-        return not wait or self._waiting[place].stamp <= self.odometry.stamp
-
-    def _apply(self, scan: Scan) -> Fix:
-        odometry = self.odometry.at(scan.stamp)
-        self.filter.update((self._last_odometry or odometry).motion_to(odometry), scan)
-        self._last, self._last_odometry = scan, odometry
-        belief = self.filter.belief(scan.stamp)
+        Only the newest is matched, so that none pile up. The others are placed from it by odometry.
+        """
+        odometry, ready = self.sensors.odometry, []
+        while self.waiting and self.waiting[0].stamp <= odometry.stamp:
+            ready.append(self.waiting.popleft())
+        if self.filter is None or not ready:
+            return []
+        *skipped, newest = ready
+        here = odometry.at(newest.stamp)
+        self.filter.update((self._last_odometry or here).motion_to(here), newest)
+        self._last_odometry = here
+        belief, covariance = self.filter.belief(newest.stamp), None
         if len(belief.positions):
-            self._smooth_frame = belief.pose.then(odometry.inverse())
-        return Fix(scan, belief)
+            self._smooth_frame = belief.pose.then(here.inverse())
+            covariance = self.filter.covariance()
+        map_to_odom = self._smooth_frame and self._smooth_frame.then(odometry.source_frame)
+        beliefs = [
+            replace(belief.after(here.motion_to(odometry.at(scan.stamp))), stamp=scan.stamp)
+            for scan in skipped
+        ]
+        return [
+            Estimate(
+                each, each.pose if len(each.positions) else None, covariance, map_to_odom, scan
+            )
+            for each, scan in zip([*beliefs, belief], ready, strict=True)
+        ]
 
-    def map_to_odom(self) -> Pose | None:
-        """Where the odometry source's frame lies on the map, once there is a pose."""
-        return self._smooth_frame and self._smooth_frame.then(self.odometry.source_frame)
+    def _use_map(self, site: OccupancyMap) -> None:
+        self.filter = PoseFilter(WallMap(site), self._model, self._localizing, self._submit)
+        self.waiting.clear()
+        self._last_odometry = self._smooth_frame = None
+
+    def _start_at(self, pose: Pose, covariance: Floats) -> None:
+        """The robot is about here now, so earlier motion no longer counts."""
+        assert self.filter is not None
+        self.filter.start_at(pose, covariance)
+        odometry = self.sensors.odometry
+        self._last_odometry = odometry.pose if odometry else None

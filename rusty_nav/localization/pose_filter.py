@@ -39,7 +39,7 @@ class PoseFilter:
     def __init__(
         self, walls: WallMap, model: Model, localizing: Localizing, submit: Submit = run_now
     ) -> None:
-        self._walls = walls
+        self.walls = walls
         self._motion = MotionModel(model, localizing)
         self._submit = submit
         self.searches, self._last_step, self._odometry_failed = 0, 0.0, False
@@ -58,8 +58,8 @@ class PoseFilter:
 
     def start_at(self, pose: Pose, covariance: Floats) -> None:
         self.forget()
-        covariance = _turned(covariance, -self._walls.frame.yaw) + MAP_ERROR
-        hint = self._motion.modes_at(np.array([self._walls.frame.motion_to(pose)]), covariance)
+        covariance = _turned(covariance, -self.walls.frame.yaw) + MAP_ERROR
+        hint = self._motion.modes_at(np.array([self.walls.frame.motion_to(pose)]), covariance)
         if (covariance.diagonal() <= WIDEST_PATCH**2).all():
             self._modes = hint
         else:  # several modes may lie within it, so it only weighs what a search finds
@@ -76,7 +76,7 @@ class PoseFilter:
         before, self._modes = self._modes, self._motion.predict(self._modes, motion)
         if len(scan.points) < MIN_RETURNS:
             # In a wide hall that is as it should be. Among walls, the lidar is covered or broken.
-            if len(before) and (unseen := walls_unseen(self._walls, self._modes[:1], scan)) > BLIND:
+            if len(before) and (unseen := walls_unseen(self.walls, self._modes[:1], scan)) > BLIND:
                 self._watchdog.observe(0.0, unseen, unrivalled=False)
             return
         modes, fit = self._track(scan, abs(motion.position))
@@ -84,18 +84,18 @@ class PoseFilter:
             modes = replace(modes, covariances=before.covariances)
         if self._search is None and self._needs_search():
             self.searches, self._since_search = self.searches + 1, Pose()
-            self._search = self._submit(lambda: find_modes(self._walls, self._motion, scan))
+            self._search = self._submit(lambda: find_modes(self.walls, self._motion, scan))
         if self._search is not None and self._search.done():
             modes = self._with_found(modes, self._search.result(), scan)
-            fit = measure_fit(self._walls, modes, scan) if len(modes) else None
+            fit = measure_fit(self.walls, modes, scan) if len(modes) else None
         if fit is not None:
             self._weigh(modes, fit)
 
     def _track(self, scan: Scan, step: float) -> tuple[Modes, Fit | None]:
         if not len(self._modes):
             return self._modes, None
-        modes = match(self._walls, self._modes, scan)
-        fit = measure_fit(self._walls, modes, scan)
+        modes = match(self.walls, self._modes, scan)
+        fit = measure_fit(self.walls, modes, scan)
         reach, self._last_step = 0.25 + max(step, self._last_step), step
         if self._odometry_failed or self._watchdog.is_odd(fit.hit[0], fit.through[0]):
             # Odometry has gross faults too: a wheel spins, a driver restarts, a sign is wrong.
@@ -106,8 +106,8 @@ class PoseFilter:
                 best.covariances + widening,
                 best.log_weights + (FAULT_PERSISTS if self._odometry_failed else ODOMETRY_FAULT),
             )
-            modes += match(self._walls, widened, scan)
-            fit = measure_fit(self._walls, modes, scan)
+            modes += match(self.walls, widened, scan)
+            fit = measure_fit(self.walls, modes, scan)
             self.look_again()
         best_fit = int(np.argmax(modes.log_weights + _evidence(fit)))
         self._odometry_failed = best_fit >= len(self._modes)  # and may well do so again
@@ -126,7 +126,7 @@ class PoseFilter:
     def _with_found(self, modes: Modes, found: Found, scan: Scan) -> Modes:
         rivals = found.modes
         if len(rivals) and self._since_search != Pose():
-            rivals = match(self._walls, self._motion.predict(rivals, self._since_search), scan)
+            rivals = match(self.walls, self._motion.predict(rivals, self._since_search), scan)
         trusted = len(modes) and not self._crowded_out and self._unconfirmed <= 0
         priors = np.full(len(rivals), CARRIED if trusted else 0.0)
         if self._vague_hint is not None:
@@ -151,7 +151,7 @@ class PoseFilter:
         self._modes = modes[modes.distinct()]
 
     def belief(self, stamp: float) -> Belief:
-        modes, frame = self._modes, self._walls.frame
+        modes, frame = self._modes, self.walls.frame
         weights = np.exp(modes.log_weights)
         doubtful = self._crowded_out or self._unconfirmed > 0 or self._watchdog.poor_scans
         covered = 0.1 if self._watchdog.lost else 0.9 if doubtful else 1.0
@@ -172,8 +172,8 @@ class PoseFilter:
         moments = modes.covariances[:, :3, :3] + offsets[:, :, None] * offsets[:, None, :]
         covariance = np.average(moments, axis=0, weights=np.exp(modes.log_weights)) + MAP_ERROR
         if self._watchdog.lost or self._crowded_out:
-            covariance += self._walls.uniform_covariance
-        return _turned(covariance, self._walls.frame.yaw)
+            covariance += self.walls.uniform_covariance
+        return _turned(covariance, self.walls.frame.yaw)
 
 
 def _evidence(fit: Fit) -> Floats:

@@ -11,6 +11,7 @@ from scipy import ndimage
 from rusty_nav.arrays import Floats, Ints, Mask, Points
 from rusty_nav.errors import InputError
 from rusty_nav.geometry.poses import Pose
+from rusty_nav.world.grid import Grid
 from rusty_nav.world.occupancy import OccupancyMap
 
 FINE, LATTICE, COARSE = 0.05, 0.1, 0.2  # the pitch for refining, tracking and searching, m
@@ -52,6 +53,9 @@ class WallMap:
         self.lattice_scores = self._scores(LATTICE, LATTICE_BLUR)
         self.coarse_scores = self._scores(COARSE, COARSE_BLUR)
         self.coarse_floor = _floor(site, self.coarse_scores.shape)
+        self.coarse_grid = Grid(
+            len(self.coarse_floor), self.coarse_floor.shape[1], COARSE, self.frame
+        )
         if not self.coarse_floor.any():
             raise InputError('the map has no free space to speak of')
 

@@ -4,10 +4,17 @@ from __future__ import annotations
 
 import uuid
 from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
 
 from rusty_nav.geometry.poses import Pose
 
-ACTIVE, REACHED, CANCELLED, REFUSED, FAILED = 'active', 'reached', 'cancelled', 'refused', 'failed'
+
+class GoalState(StrEnum):
+    ACTIVE = auto()
+    REACHED = auto()
+    CANCELLED = auto()
+    REFUSED = auto()
+    FAILED = auto()
 
 
 @dataclass(frozen=True)
@@ -17,14 +24,14 @@ class Goal:
     pose: Pose
     request: float = 0.0
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
-    state: str = ACTIVE
+    state: GoalState = GoalState.ACTIVE
     reason: str = ''
 
     @property
     def active(self) -> bool:
-        return self.state == ACTIVE
+        return self.state == GoalState.ACTIVE
 
-    def ended(self, state: str, reason: str = '') -> Goal:
+    def ended(self, state: GoalState, reason: str = '') -> Goal:
         """A goal ends once, and never becomes active again."""
         return replace(self, state=state, reason=reason) if self.active else self
 

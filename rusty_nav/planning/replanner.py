@@ -1,23 +1,17 @@
-"""The planner: it takes goals and what the robot sees, and keeps the plan up to date."""
+"""Keeping the policy for one target up to date with what the robot sees."""
 
 import math
-from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from rusty_nav.arrays import Floats, Mask, Points
 from rusty_nav.background import Submit, run_now
-from rusty_nav.errors import InputError
 from rusty_nav.geometry.poses import Pose
-from rusty_nav.mdp.point_based import PointBasedSolution
-from rusty_nav.parameters import Model
-from rusty_nav.planning.goals import REFUSED, Goal
 from rusty_nav.planning.obstacles import Obstacles
-from rusty_nav.planning.outlook import Outlook
 from rusty_nav.planning.plan import Plan
-from rusty_nav.planning.solver import solve
+from rusty_nav.planning.policy import Policy, PolicySolver
 from rusty_nav.sensing.scans import Scan
 from rusty_nav.world.belief import CERTAIN_PROBABILITY, Belief
 from rusty_nav.world.cells import PASSING_MARGIN, Cells
@@ -27,84 +21,57 @@ LOOK_PERIOD, RESOLVE_PERIOD = 0.29, 1.5  # s
 STUCK_TIME, STUCK_RADIUS = 7.0, 0.15  # s and m; the time allows for turning right round
 IN_VIEW, MEMORY = 2.0, 60.0  # s
 
-BeliefSolver = Callable[[Plan, Callable[[float], None]], PointBasedSolution]
+
+class Target(NamedTuple):
+    goal_id: str
+    position: complex
 
 
-@dataclass(frozen=True, eq=False)
-class Solved:
-    goal: Goal
-    plan: Plan
-    warning: str | None
-    in_belief_space: PointBasedSolution | None
+class Replanner:
+    """Solves run through `submit`. A newer target abandons the solve that is under way."""
 
-
-class Planner:
-    """Solves run through `submit`. A newer goal abandons the solve that is under way."""
-
-    def __init__(
-        self,
-        cells: Cells,
-        model: Model,
-        submit: Submit = run_now,
-        belief_solver: BeliefSolver | None = None,
-    ) -> None:
-        self.cells = cells
-        self._model = model
+    def __init__(self, cells: Cells, solver: PolicySolver, submit: Submit = run_now) -> None:
+        self._cells = cells
+        self._solver = solver
         self._submit = submit
-        self._belief_solver = belief_solver
-        self.goal: Goal | None = None
+        self._radius = solver.model.robot_radius
         self._rooms = cells.rooms()
         self._obstacles = Obstacles(
-            cells, max(model.robot_radius + PASSING_MARGIN, cells.grid.resolution * 0.75)
+            cells, max(self._radius + PASSING_MARGIN, cells.grid.resolution * 0.75)
         )
-        self._solving: Future[Solved] | None = None
-        self._plan: Plan | None = None
+        self.target: Target | None = None
+        self.policy: Policy | None = None
+        self._solving: Future[Policy] | None = None
         self._planned_on = cells.free
         self._looked = self._solved = -math.inf
         self._resting: tuple[complex, float] | None = None
         self._second_look_left = True
 
-    @property
-    def busy(self) -> bool:
-        return self._solving is not None
-
-    def set_goal(self, goal: Goal | None) -> None:
-        """Take a new goal, or news of the present one."""
-        is_new = goal is not None and (self.goal is None or goal.id != self.goal.id)
-        self.goal = goal
-        if goal is not None and is_new and goal.active:
-            self._plan, self._resting, self._second_look_left = None, None, True
+    def aim(self, target: Target | None) -> None:
+        """Start solving for a new target. An InputError says why it cannot be one."""
+        self.target = target
+        self.policy = self._solving = self._resting = None
+        self._second_look_left = True
+        if target:
             self._obstacles.forget_unseen_since(self._looked - MEMORY)
-            try:
-                self._start_solving(goal)
-            except InputError as error:
-                self.goal = goal.ended(REFUSED, str(error))
+            self._start_solving(target)
 
-    def poll(self) -> Solved | None:
-        """A new plan for the active goal, once it is ready."""
+    def poll(self) -> Policy | None:
+        """A new policy, once it is ready. An InputError says why there can be none."""
         if self._solving is None or not self._solving.done():
             return None
         finished, self._solving = self._solving, None
-        if self.goal is None or not self.goal.active:
-            return None
-        try:
-            solved = finished.result()
-        except InputError as error:
-            self.goal = self.goal.ended(REFUSED, str(error))
-            return None
-        self._plan = solved.plan
-        return solved
+        self.policy = finished.result()
+        return self.policy
 
-    def check_connected(self, positions: Points, probabilities: Floats) -> None:
-        """Refuse the goal if the robot is surely in a part of the map that has no way to it."""
-        if self.goal and self.goal.active:
-            nearby = self._labels_near(self._rooms, positions)
-            room = self._rooms.flat[self.cells.grid.index_at(self.goal.pose.position)]
-            cut_off = nearby.any(axis=1) & ~(nearby == room).any(axis=1)
-            if probabilities @ cut_off >= CERTAIN_PROBABILITY:
-                self.goal = self.goal.ended(
-                    REFUSED, 'no way that the robot fits through leads to the goal'
-                )
+    def is_cut_off(self, positions: Points, probabilities: Floats) -> bool:
+        """Whether the robot is surely in a part of the map that has no way to the target."""
+        if self.target is None:
+            return False
+        nearby = self._labels_near(self._rooms, positions)
+        room = self._rooms.take(self._cells.grid.index_at(self.target.position))
+        elsewhere = nearby.any(axis=1) & ~(nearby == room).any(axis=1)
+        return bool(probabilities @ elsewhere >= CERTAIN_PROBABILITY)
 
     def wants_to_look(self, now: float) -> bool:
         return abs(now - self._looked) >= LOOK_PERIOD
@@ -112,27 +79,26 @@ class Planner:
     def observe(self, scan: Scan, belief: Belief, now: float) -> None:
         """Take in a scan and the belief at its stamp. Changed obstacles start a new solve."""
         self._looked = now
-        self.check_connected(belief.positions, belief.probabilities)
         if not belief.certain:
             self._resting = None
             return
         self._obstacles.observe(scan, belief.pose, now)
-        if self.goal is None or not self.goal.active or self._plan is None or self.busy:
+        if self.target is None or self.policy is None or self._solving is not None:
             return
-        if self._is_stuck(belief.pose, self.goal, now):
-            self._get_unstuck(self._plan, scan, belief.pose, now)
+        if self._is_stuck(belief.pose, self.target, now):
+            self._get_unstuck(self.policy.plan, scan, belief.pose, now)
         if abs(now - self._solved) >= RESOLVE_PERIOD and not np.array_equal(
-            self._free_cells(self.goal), self._planned_on
+            self._free_cells(self.target), self._planned_on
         ):
             self._solved = now
-            self._start_solving(self.goal)
+            self._start_solving(self.target)
 
-    def _is_stuck(self, pose: Pose, goal: Goal, now: float) -> bool:
+    def _is_stuck(self, pose: Pose, target: Target, now: float) -> bool:
         if self._resting is None or abs(pose.position - self._resting[0]) > STUCK_RADIUS:
             self._resting = pose.position, now
         return (
             now - self._resting[1] > STUCK_TIME
-            and abs(pose.position - goal.pose.position) > 2 * STUCK_RADIUS
+            and abs(pose.position - target.position) > 2 * STUCK_RADIUS
         )
 
     def _get_unstuck(self, plan: Plan, scan: Scan, pose: Pose, now: float) -> None:
@@ -146,28 +112,25 @@ class Planner:
 
     def _labels_near(self, labels: Mask, positions: Points) -> Mask:
         """The labels under and around each position, which may itself be too near a wall."""
-        around = np.r_[0, self._model.robot_radius * np.exp(1j * np.arange(8) * math.pi / 4)]
-        index = self.cells.grid.index_at(positions[:, None] + around)
+        around = np.r_[0, self._radius * np.exp(1j * np.arange(8) * math.pi / 4)]
+        index = self._cells.grid.index_at(positions[:, None] + around)
         return np.asarray(labels.take(index) * (index != OFF_GRID))
 
-    def _free_cells(self, goal: Goal) -> Mask:
+    def _free_cells(self, target: Target) -> Mask:
         free = self._obstacles.free_cells()
-        free.flat[self.cells.free_index_at(goal.pose.position, 'goal')] = (
-            True  # a blocked goal may clear
+        free.flat[self._cells.free_index_at(target.position, 'goal')] = (
+            True  # a blocked one may clear
         )
         return free
 
-    def _start_solving(self, goal: Goal) -> None:
-        self._planned_on = self._free_cells(goal)
-        cells, target = Cells(self.cells.grid, self._planned_on), goal.pose.position
+    def _start_solving(self, target: Target) -> None:
+        self._planned_on = self._free_cells(target)
+        cells = Cells(self._cells.grid, self._planned_on)
 
         def abandon_if_outdated(_share: float) -> None:
-            if self.goal is None or self.goal.id != goal.id or not self.goal.active:
+            if self.target is not target:
                 raise CancelledError
 
-        def work() -> Solved:
-            plan = solve(cells, self._model, target, progress=abandon_if_outdated)
-            vectors = self._belief_solver and self._belief_solver(plan, abandon_if_outdated)
-            return Solved(goal, plan, Outlook(plan, self._model).loitering(), vectors)
-
-        self._solving = self._submit(work)
+        self._solving = self._submit(
+            lambda: self._solver.solve(cells, target.position, abandon_if_outdated)
+        )

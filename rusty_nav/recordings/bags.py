@@ -66,6 +66,11 @@ class Bag:
     def count(self, topic: str) -> int:
         return sum(each.msgcount for each in self._reader.connections if each.topic == topic)
 
+    def first(self, topic: str) -> Any:
+        for _, _, message in self.messages([topic]):
+            return message
+        raise InputError(f'the bag is damaged: it lists messages on {topic}, but holds none')
+
     def messages(self, topics: list[str]) -> Iterator[tuple[str, float, Any]]:
         """Each message with its topic and the time that it was recorded."""
         connections = [each for each in self._reader.connections if each.topic in topics]

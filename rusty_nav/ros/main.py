@@ -6,6 +6,7 @@ import sys
 from types import ModuleType
 
 from rusty_nav.errors import InputError, printable
+from rusty_nav.ros.runtime.isolation import isolate
 
 NEWEST_PYTHON_OF_ROS = 3, 14
 NODES = {
@@ -33,13 +34,19 @@ def load(module: str) -> ModuleType:
         ) from None
 
 
+def _isolated(arguments: list[str]) -> list[str]:
+    asked = (rule.partition('__ns:=')[2] for rule in arguments if '__ns:=' in rule)
+    return [*isolate(next(asked, '')), *arguments]
+
+
 def main(*names: str) -> None:
     """Run these nodes in this process, until it is interrupted."""
     # Our matrices are small, and idle BLAS threads spin. This must come before numpy loads.
     os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
     try:
         classes = [getattr(load(NODES[name][0]), NODES[name][1]) for name in names]
-        with load('runtime.process').Runtime(sys.argv) as runtime:
+        arguments = _isolated(sys.argv[1:]) if 'simulator' in names else sys.argv[1:]
+        with load('runtime.process').Runtime(arguments) as runtime:
             for make in classes:
                 runtime.add(make())
             runtime.spin()

@@ -1,7 +1,8 @@
 """Comparing stamps, which may repeat, jump back, or come from clocks that disagree."""
 
 CLOCK_JUMP = 0.5  # s; an older stamp than this is a reset clock, and a newer one a late message
-MAX_SKEW = 1.0  # s
+# How far apart scans and odometry may be stamped, in s: to drive on them, and to localize at all.
+MAX_SCAN_DELAY, MAX_SKEW = 0.4, 1.0
 
 
 def is_late(stamp: float, newest: float) -> bool:
@@ -11,8 +12,10 @@ def is_late(stamp: float, newest: float) -> bool:
 
 def describe_skew(skew: float) -> str | None:
     """What is wrong, if scans are stamped this long after the odometry that comes with them."""
-    if abs(skew) <= MAX_SKEW:
+    if abs(skew) <= MAX_SCAN_DELAY:
         return None
+    if abs(skew) <= MAX_SKEW:
+        return f'scans and odometry arrive {abs(skew):.1f} s apart'
     side = 'ahead of' if skew > 0 else 'behind'
     return (
         f"the lidar's clock is {abs(skew):.1f} s {side} the base's; synchronize them, with "

@@ -1,13 +1,11 @@
 """The tree of frames that transforms link."""
 
-from typing import Any
-
 import numpy as np
 
 from rusty_nav.arrays import Floats
 from rusty_nav.errors import InputError
 from rusty_nav.geometry.transforms import IDENTITY
-from rusty_nav.sensing.messages import matrix_of
+from rusty_nav.sensing.readings import Transform
 
 MAX_FRAMES = 10_000
 
@@ -24,12 +22,9 @@ class FrameTree:
     def __init__(self) -> None:
         self._links: dict[str, tuple[str, Floats]] = {}
 
-    def add(self, stamped: Any) -> None:
-        """Take in a TransformStamped."""
-        child, link = stamped.child_frame_id.lstrip('/'), stamped.transform
-        if child in self._links or len(self._links) < MAX_FRAMES:
-            parent = stamped.header.frame_id.lstrip('/')
-            self._links[child] = parent, matrix_of(link.translation, link.rotation)
+    def add(self, link: Transform) -> None:
+        if link.child in self._links or len(self._links) < MAX_FRAMES:
+            self._links[link.child] = link.parent, link.matrix
 
     def lookup(self, base: str, frame: str) -> Floats:
         """The pose of `frame` in `base`."""

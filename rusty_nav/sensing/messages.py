@@ -5,34 +5,63 @@ from typing import Any
 
 import numpy as np
 
-from rusty_nav.arrays import Floats
 from rusty_nav.errors import InputError
 from rusty_nav.geometry.poses import Pose
-from rusty_nav.geometry.transforms import MAX_COORDINATE, planar
+from rusty_nav.geometry.transforms import planar, rigid_matrix
+from rusty_nav.sensing.readings import JointAngles, RawScan, Transform
 
-
-def matrix_of(position: Any, rotation: Any) -> Floats:
-    """From a message's position and quaternion, live or recorded."""
-    x, y, z, w = rotation.x, rotation.y, rotation.z, rotation.w
-    length = math.hypot(x, y, z, w)
-    if not 0.5 < length < 2:
-        raise InputError('its orientation is not a unit quaternion')
-    if not math.hypot(position.x, position.y, position.z) < MAX_COORDINATE:
-        raise InputError('its position is not a finite place')
-    twice = 2 / length**2
-    return np.array([
-        [1 - twice * (y * y + z * z), twice * (x * y - z * w), twice * (x * z + y * w), position.x],
-        [twice * (x * y + z * w), 1 - twice * (x * x + z * z), twice * (y * z - x * w), position.y],
-        [twice * (x * z - y * w), twice * (y * z + x * w), 1 - twice * (x * x + y * y), position.z],
-        [0, 0, 0, 1],
-    ])  # fmt: skip
-
-
-def pose_of(message: Any) -> Pose:
-    """From a geometry_msgs Pose."""
-    return planar(matrix_of(message.position, message.orientation))
+MAX_BEAMS = 100_000
 
 
 def stamp_of(message: Any) -> float:
     """The seconds in a message's header."""
     return float(message.header.stamp.sec + message.header.stamp.nanosec * 1e-9)
+
+
+def pose_of(message: Any) -> Pose:
+    """From a geometry_msgs Pose."""
+    return planar(rigid_matrix(*_numbers(message.position, message.orientation)))
+
+
+def read_transforms(message: Any) -> list[Transform]:
+    """From a TFMessage."""
+    return [
+        _transform(each, each.transform.translation, each.transform.rotation)
+        for each in message.transforms
+    ]
+
+
+def read_odometry(message: Any) -> Transform:
+    return _transform(message, message.pose.pose.position, message.pose.pose.orientation)
+
+
+def read_joints(message: Any) -> JointAngles:
+    return JointAngles(stamp_of(message), message.name, message.position)
+
+
+def read_scan(message: Any) -> RawScan:
+    first, step = float(message.angle_min), float(message.angle_increment)
+    low, high = float(message.range_min), float(message.range_max)
+    if count := len(message.ranges):
+        angles_fit = abs(first) < 100 and abs(step) * (count - 1) < 7 and (step or count == 1)
+        if count > MAX_BEAMS or not (angles_fit and 0 <= low < high):
+            raise InputError("the scan's angles, range limits or size make no sense")
+        last = message.angle_max if math.isfinite(message.angle_max) else 0
+        # Drivers count angle_max differently by a beam or two, but not by a tenth of the sweep.
+        mismatch = abs(math.remainder(first + step * count - last, math.tau))
+        if message.angle_max and mismatch >= 0.3 + 2 * abs(step):
+            raise InputError("the scan's number of ranges disagrees with its angles")
+    with np.errstate(invalid='ignore'):  # some drivers send signalling NaNs
+        ranges = np.array(message.ranges, float)
+    return RawScan(stamp_of(message), message.header.frame_id, first, step, ranges, low, high)
+
+
+def _transform(message: Any, position: Any, rotation: Any) -> Transform:
+    parent, child = message.header.frame_id.lstrip('/'), message.child_frame_id.lstrip('/')
+    return Transform(stamp_of(message), parent, child, *_numbers(position, rotation))
+
+
+def _numbers(
+    position: Any, rotation: Any
+) -> tuple[tuple[float, float, float], tuple[float, float, float, float]]:
+    return (position.x, position.y, position.z), (rotation.x, rotation.y, rotation.z, rotation.w)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from rusty_nav.errors import InputError
 from rusty_nav.geometry.poses import Pose, arc, wrap
 from rusty_nav.parameters import Wheels
+from rusty_nav.sensing.readings import JointAngles
 
 
 class WheelOdometry:
@@ -15,10 +16,9 @@ class WheelOdometry:
         self._wheels, self._pose = wheels, Pose()
         self._angles: tuple[float, float] | None = None
 
-    def angles_in(
-        self, names: Sequence[str], positions: Sequence[float]
-    ) -> tuple[float, float] | None:
-        """The left and right angle in a JointState, or None if it is about other joints."""
+    def angles_in(self, joints: JointAngles) -> tuple[float, float] | None:
+        """The left and right angle, or None if these are other joints."""
+        names, positions = joints.names, joints.positions
         left, right = (
             _joint(names, part) for part in (self._wheels.left_joint, self._wheels.right_joint)
         )

@@ -7,8 +7,9 @@ import numpy as np
 from rusty_nav.geometry.poses import Pose, arc
 from rusty_nav.geometry.velocity import STILL, Velocity
 from rusty_nav.parameters import Limits, Model, Scenery, Wheels
-from rusty_nav.sensing.scans import Scan
+from rusty_nav.sensing.readings import RawScan
 from rusty_nav.simulation.encoders import Encoders
+from rusty_nav.simulation.outputs import full_circle
 from rusty_nav.simulation.scene import Scene
 from rusty_nav.world.slip import HEADINGS, draw_directions
 
@@ -36,7 +37,6 @@ class DriveBase:
         self._scenery = scenery
         self._rng = rng
         self._angles = np.arange(scenery.lidar_beams) * math.tau / scenery.lidar_beams - math.pi
-        self._directions = np.exp(1j * self._angles)
         self.scene, self.encoders, self.time = scene, Encoders(wheels, rng), 0.0
         self._command, self._command_age = STILL, 0.0
 
@@ -71,13 +71,13 @@ class DriveBase:
         self._drive(distance, turn)
         self.scene.walk(TICK, self.pose.position, self._model.robot_radius)
 
-    def scan(self, stamp: float) -> Scan:
+    def scan(self, stamp: float) -> RawScan:
         reach = self._scenery.lidar_range
         ranges = self.scene.ranges(self.pose, self._angles, reach) + self._rng.normal(
             0, RANGE_NOISE, len(self._angles)
         )
         ranges = np.where(ranges >= reach, np.inf, np.where(ranges < RANGE_MIN, -np.inf, ranges))
-        return Scan(stamp, 0j, self._directions, ranges, RANGE_MIN, reach)
+        return full_circle(stamp, -math.pi, ranges, RANGE_MIN, reach)
 
     def _drive(self, distance: float, turn: float) -> None:
         """Each stretch of `slip_length` is either driven or slid sideways, as the kernel draws."""

@@ -3,7 +3,8 @@
 import numpy as np
 
 from rusty_nav.geometry.poses import Pose
-from rusty_nav.parameters import Wheels
+from rusty_nav.parameters import Stack, Wheels
+from rusty_nav.sensing.readings import JointAngles, Transform
 from rusty_nav.sensing.wheels import WheelOdometry
 
 DISTANCE_BIAS, HEADING_BIAS = 0.01, 0.01  # per metre driven, fixed for a robot
@@ -31,3 +32,10 @@ class Encoders:
         left, right = (distance - spread) / radius, (distance + spread) / radius
         self.angles = self.angles[0] + left, self.angles[1] + right
         self.pose = self.pose.then(self._integrator.motion(left, right))
+
+    def odometry(self, stamp: float, stack: Stack) -> Transform:
+        return Transform.in_plane(stamp, stack.odom_frame, stack.base_frame, self.pose)
+
+    def joints(self, stamp: float) -> JointAngles:
+        sides = self._wheels.left_joint, self._wheels.right_joint
+        return JointAngles(stamp, [f'{side}_wheel_joint' for side in sides], self.angles)

@@ -1,13 +1,15 @@
 """The results of episodes, and their summary."""
 
 import math
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 MIN_STEP_LIMIT = 200
 LIMIT_IN_EXPECTED_LENGTHS = 10
+SCORES_KEPT = 10_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,27 @@ class DriveScore(Score):
     driven: float
     shortest: float
     unmapped_contacts: int
+
+
+class Scoreboard:
+    """The scores of a run of so many episodes. A run of 0 has no end, and keeps the latest."""
+
+    def __init__(
+        self, episodes: int, on_score: Callable[[Score], None] = lambda score: None
+    ) -> None:
+        self._episodes = episodes
+        self._on_score = on_score
+        self.scores = deque[Score](maxlen=episodes or SCORES_KEPT)
+        self.count = 0
+
+    @property
+    def finished(self) -> bool:
+        return 0 < self._episodes <= self.count
+
+    def add(self, score: Score) -> None:
+        self.scores.append(score)
+        self.count += 1
+        self._on_score(score)
 
 
 def summarize(scores: Sequence[Score]) -> dict[str, float | None]:

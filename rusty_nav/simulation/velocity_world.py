@@ -1,14 +1,16 @@
 """Episodes at velocity level: a start, a goal and what stands in between, and how it went."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from rusty_nav.arrays import Points
 from rusty_nav.geometry.poses import Pose
 from rusty_nav.mdp.returns import discounted_return
-from rusty_nav.parameters import Episodes, Limits, Model, Scenery, Wheels
+from rusty_nav.parameters import Driving, Episodes, Limits, Model, Scenery, Wheels
 from rusty_nav.simulation.drive_base import DriveBase
 from rusty_nav.simulation.scene import PALLET, WALKER_RADIUS, Scene, pallet_distance
 from rusty_nav.simulation.scores import LIMIT_IN_EXPECTED_LENGTHS, MIN_STEP_LIMIT, DriveScore
@@ -31,19 +33,13 @@ class Episode:
 class VelocityWorld:
     """Drawn starts and goals have room to pass all round, and such a way always connects them."""
 
-    def __init__(
-        self,
-        site: OccupancyMap,
-        model: Model,
-        limits: Limits,
-        scenery: Scenery,
-        episodes: Episodes,
-        wheels: Wheels,
-    ) -> None:
+    def __init__(self, site: OccupancyMap, values: Mapping[str, Any]) -> None:
+        model, episodes = Model.pick(values), Episodes.pick(values)
         self.site = site
         self.model = model
-        self.limits = limits
-        self._scenery = scenery
+        self._limits = Limits.pick(values)
+        self._scenery = Scenery.pick(values)
+        self._tolerance = Driving.pick(values).goal_tolerance
         self._seed = episodes.seed
         self.cells = make_cells(site, model, 'velocity')
         self._passing_radius = model.robot_radius + PASSING_MARGIN
@@ -61,9 +57,9 @@ class VelocityWorld:
             Scene(site),
             model,
             floor_slip,
-            limits,
-            scenery,
-            wheels,
+            self._limits,
+            self._scenery,
+            Wheels.pick(values),
             np.random.default_rng(episodes.seed),
         )
 
@@ -96,13 +92,13 @@ class VelocityWorld:
             MIN_STEP_LIMIT * self.model.cell_size,
             LIMIT_IN_EXPECTED_LENGTHS * shortest / (1 - self.model.slip),
         )
-        return Episode(goal, shortest, self.base.time + longest / self.limits.max_speed)
+        return Episode(goal, shortest, self.base.time + longest / self._limits.max_speed)
 
-    def score(self, episode: Episode, reported: bool, tolerance: float) -> DriveScore:
+    def score(self, episode: Episode, reported: bool) -> DriveScore:
         """Each cell's width driven earns a step's reward, and each contact a bump's, at the end."""
         base, model = self.base, self.model
         miss = abs(base.pose.position - episode.goal.position)
-        docked = reported and miss <= tolerance
+        docked = reported and miss <= self._tolerance
         steps = round(base.distance / model.cell_size)
         rewards = (
             [model.step_reward] * (steps - docked)

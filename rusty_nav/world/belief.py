@@ -1,6 +1,7 @@
 """The belief at velocity level, as localization hands it to the planner and the controller."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -23,6 +24,10 @@ class Belief:
     yaws: Floats
     probabilities: Floats
     deviations: Floats  # of each position, along its least certain axis
+
+    @classmethod
+    def exactly(cls, stamp: float, pose: Pose) -> Self:
+        return cls(stamp, np.array([pose.position]), np.array([pose.yaw]), np.ones(1), np.zeros(1))
 
     @property
     def pose(self) -> Pose:

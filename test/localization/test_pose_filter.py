@@ -12,6 +12,7 @@ from rusty_nav.geometry.poses import Pose
 from rusty_nav.localization.pose_filter import PoseFilter
 from rusty_nav.localization.wall_map import WallMap
 from rusty_nav.parameters import Localizing, Model
+from rusty_nav.sensing.readings import Transform
 from rusty_nav.world import generated
 
 PATH = circuit(Pose(3, 1.5, 0), 40)
@@ -54,7 +55,7 @@ def test_identical_aisles_leave_every_mode_and_an_honest_covariance():
 
 def test_it_does_not_hop_between_identical_aisles_while_tracking():
     tracker = Tracker(aisles())
-    tracker.localizer.start_at(Pose(1, 7, 0), NARROW)
+    tracker.localizer.set_initial_pose(Pose(1, 7, 0), NARROW)
     for truth in along(7, np.arange(1, 15, 0.1)):
         belief = tracker.see(truth)
         assert belief.certain and close_to(belief.pose, truth, 0.1)
@@ -64,7 +65,7 @@ def test_carried_one_aisle_over_it_says_so_and_recovers():
     site = aisles()
     site.pixels[120:132, 150:180] = site.pixels[148:160, 100:130] = 100  # stock in the middle aisle
     tracker = Tracker(site)
-    tracker.localizer.start_at(Pose(6, 7, 0), NARROW)
+    tracker.localizer.set_initial_pose(Pose(6, 7, 0), NARROW)
     for truth in along(7, np.arange(6, 7, 0.1)):
         tracker.see(truth)
     carried, wheels = Pose(7, 7 + AISLE_PITCH, 0), Pose(3, -2, 1).then(truth)
@@ -77,7 +78,7 @@ def test_carried_one_aisle_over_it_says_so_and_recovers():
 
 def test_a_crowd_that_hides_30_percent_of_the_beams_is_no_alarm():
     tracker, rng = Tracker(workshop()), np.random.default_rng(1)
-    tracker.localizer.start_at(PATH[0], NARROW)
+    tracker.localizer.set_initial_pose(PATH[0], NARROW)
 
     def crowd(ranges):
         hidden = (np.arange(360) + rng.integers(360)) % 120 < 36
@@ -106,12 +107,12 @@ def test_odometry_that_restarts_or_a_clock_that_jumps_back_does_not_move_the_pos
         tracker.time -= 50 * (step == 10)
         odometry = PATH[20].motion_to(truth)
         assert close_to(tracker.see(truth, odometry).pose, truth)
-        assert close_to(tracker.localizer.map_to_odom().then(odometry), truth)
+        assert close_to(tracker.estimate.map_to_odom.then(odometry), truth)
 
 
 def test_standing_still_breeds_no_confidence():
     tracker, truth = Tracker(room(40, 2), reach=5), Pose(20, 1, 0)
-    tracker.localizer.start_at(truth, np.diag([0.5, 0.5, 0.1]) ** 2)
+    tracker.localizer.set_initial_pose(truth, np.diag([0.5, 0.5, 0.1]) ** 2)
     deviations = [tracker.see(truth).deviations[0] for _ in range(100)]
     assert deviations[-1] > 0.4
     symmetric = Tracker(room(6, 4))
@@ -137,12 +138,9 @@ def test_the_slip_kernel_widens_the_prediction():
 
 
 def test_a_search_that_finishes_late_is_carried_along_by_the_odometry():
-    tracker, queued = Tracker(workshop()), []
-    tracker.localizer.filter = PoseFilter(
-        WallMap(workshop()),
-        Model(),
-        Localizing(),
-        lambda work: queued.append((work, Future())) or queued[-1][1],
+    queued = []
+    tracker = Tracker(
+        workshop(), submit=lambda work: queued.append((work, Future())) or queued[-1][1]
     )
     for truth in PATH[:6]:
         assert tracker.see(truth).lost
@@ -158,7 +156,7 @@ def test_on_the_wrong_map_it_is_never_certain():
 
 def test_a_vague_first_pose_keeps_every_aisle_that_it_covers():
     tracker, truth = Tracker(aisles(), reach=5), Pose(3, 7, 0)
-    tracker.localizer.start_at(Pose(3, 5, 0), np.diag([3, 3, 0.3]) ** 2)
+    tracker.localizer.set_initial_pose(Pose(3, 5, 0), np.diag([3, 3, 0.3]) ** 2)
     belief = [tracker.see(truth) for _ in range(5)][-1]
     assert holds(belief, truth) and not belief.certain
     assert belief.pose.y == pytest.approx(4, abs=0.1)
@@ -177,3 +175,17 @@ def test_any_scans_leave_a_proper_belief(seed, scale):
             np.isfinite([belief.positions, belief.deviations]).all()
             and 0 <= belief.probabilities.sum() <= 1 + 1e-9
         )
+
+
+def test_scans_that_wait_for_one_odometry_reading_each_get_their_own_pose():
+    tracker, path = Tracker(workshop()), circuit(PATH[0], 9, 0.04, 0.04)
+    for truth in path[:5]:
+        tracker.see(truth)
+    for truth in path[5:8]:
+        tracker.time += 0.1
+        tracker.localizer.add_scan(tracker.raw_scan(truth), 0)
+        assert not tracker.localizer.update()
+    wheels = Transform.in_plane(tracker.time, 'odom', '', Pose(3, -2, 1).then(truth))
+    tracker.localizer.sensors.add_odometry(wheels, 0)
+    estimates = tracker.localizer.update()
+    assert all(close_to(e.pose, truth, 0.02) for e, truth in zip(estimates, path[5:8], strict=True))

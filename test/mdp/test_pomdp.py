@@ -54,7 +54,7 @@ def test_an_impossible_observation_restarts_the_belief_or_is_ignored():
     assert updated.impossible.tolist() == [True, True, False]
 
 
-def test_the_bounds_close_on_the_tigers_known_value():
+def test_the_bounds_close_on_the_tigers_known_value(work_clock):
     pomdp = tiger()
     solution = solve_point_based(pomdp, budget=60, gap=0.005)
     assert TIGER_VALUE - 0.01 < solution.lower <= TIGER_VALUE + 1e-4

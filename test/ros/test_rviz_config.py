@@ -5,6 +5,7 @@ from support.worlds import ROOT
 pytest.importorskip('rclpy')
 
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
+from support.network import HOME
 
 MESSAGE_OF = {
     'Map': 'OccupancyGrid',
@@ -30,7 +31,7 @@ def test_every_display_and_tool_fits_a_live_topic(network):
             if entry in config['Tools']
             else network.node.get_publishers_info_by_topic
         )
-        ours, *_ = network.until(lambda: find(f'/{topic["Value"]}'))
+        ours, *_ = network.until(lambda: find(f'{HOME}/{topic["Value"]}'))
         assert ours.topic_type.endswith(f'/{MESSAGE_OF.get(kind, kind)}')
         assert (topic['Durability Policy'] == 'Transient Local') == (
             ours.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL

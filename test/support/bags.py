@@ -1,5 +1,6 @@
 """Writing a drive through a site as a bag."""
 
+import importlib
 import math
 
 import numpy as np
@@ -122,3 +123,14 @@ def write_bag(
         for topic, stamp, message in records:
             bag.write(connections[topic], round(stamp * 1e9), serialize(message, kinds[topic]))
     return path
+
+
+def live_messages(path):
+    """A rosbag2's topics and messages, as rclpy's own types."""
+    from rclpy.serialization import deserialize_message
+
+    with rosbag2.Reader(path) as bag:
+        for connection, _, data in bag.messages():
+            package, _, name = connection.msgtype.split('/')
+            kind = getattr(importlib.import_module(f'{package}.msg'), name)
+            yield connection.topic, deserialize_message(bytes(data), kind)

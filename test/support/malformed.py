@@ -14,6 +14,7 @@ from tf2_msgs.msg import TFMessage
 from rusty_nav.geometry.poses import Pose
 from rusty_nav.ros.convert import clouds, messages
 from rusty_nav.ros.runtime.qos import LATCHED, RELIABLE
+from rusty_nav.sensing.readings import Transform
 from rusty_nav.world.belief import Belief
 from support.worlds import room
 
@@ -42,7 +43,7 @@ def malformed_messages(robot):
     odometry = Odometry(header=messages.header(now + 60, 'odom'), child_frame_id='base_link')
     site = messages.occupancy_grid(head, room(2, 2))
     belief = clouds.belief_cloud(head, Belief(now, *np.ones((4, 1))))
-    link = messages.transform(messages.header(now + 60, 'odom'), 'base_link', somewhere)
+    link = messages.transform(Transform.in_plane(now + 60, 'odom', 'base_link', somewhere))
     bad_maps = [
         *spoiled_poses(site, 'info.origin'),
         changed(site, 'info.width', 7),

@@ -1,8 +1,9 @@
-"""A ROS domain of one's own: real node processes, and a probe node that talks to them."""
+"""Real node processes and a probe node that talks to them, isolated as a simulation is."""
 
 import fcntl
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -11,14 +12,18 @@ import time
 from pathlib import Path
 
 import rclpy
+from rcl_interfaces.srv import ListParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 
+from rusty_nav.ros.runtime.isolation import inside, is_inside, isolate, remap_arguments
 from rusty_nav.ros.runtime.qos import LATCHED, RELIABLE
 from support.worlds import ROOT
 
 DOMAINS = range(40, 100)
+NAME = 'test'
+HOME = inside(NAME)
 TIMEOUT = 90.0
 COMMAND = [sys.executable, '-c', 'from rusty_nav.cli.main import main; main()']
 
@@ -56,14 +61,20 @@ class Process(subprocess.Popen):
 
 
 class Network:
+    def __init__(self, discovery=None):
+        """A wider range of discovery is only for use inside network namespaces of one's own."""
+        self._discovery = discovery
+
     def __enter__(self):
         domain, self._lock = claim_domain()
         os.environ.setdefault('AMENT_PREFIX_PATH', sys.prefix)
-        os.environ.setdefault('ROS_AUTOMATIC_DISCOVERY_RANGE', 'LOCALHOST')
+        self._isolating = isolate(NAME)
+        if self._discovery:
+            os.environ['ROS_AUTOMATIC_DISCOVERY_RANGE'] = self._discovery
         self.environment = {**os.environ, 'ROS_DOMAIN_ID': str(domain)}
         self._context, self.processes, self._publishers = rclpy.Context(), [], {}
         rclpy.init(
-            args=[],
+            args=['probe', *self._isolating],
             context=self._context,
             domain_id=domain,
             signal_handler_options=SignalHandlerOptions.NO,
@@ -88,16 +99,13 @@ class Network:
         return self.processes[-1]
 
     def start(self, executable, *arguments, namespace='', prefix=(), **parameters):
-        command = [
-            *prefix,
-            sys.executable,
-            ROOT / 'scripts' / 'nodes' / executable,
-            '--ros-args',
-            *arguments,
-        ]
+        """Run a node in HOME, or in a namespace inside it that shares its /tf."""
+        command = [*prefix, sys.executable, ROOT / 'scripts' / 'nodes' / executable]
+        command += remap_arguments({'__ns': f'{HOME}/{namespace}'.rstrip('/')})
+        command += [*self._isolating, '--ros-args', *arguments]
         for name, value in parameters.items():
             command += ['-p', f'{name}:={value}']
-        return self.run([*command, '-r', f'__ns:=/{namespace}'])
+        return self.run(command)
 
     def collect(self, kind, topic, qos=RELIABLE, convert=lambda message: message):
         """A list that grows as messages come."""
@@ -112,6 +120,7 @@ class Network:
 
     def publisher(self, kind, topic, qos=RELIABLE):
         if topic not in self._publishers:
+            assert is_inside(self.node.resolve_topic_name(topic)), f"{topic} could be a robot's"
             self._publishers[topic] = self.node.create_publisher(kind, topic, qos)
         return self._publishers[topic]
 
@@ -119,6 +128,18 @@ class Network:
         publisher = self.publisher(type(message), topic, qos)
         self.until(lambda: publisher.get_subscription_count() >= subscribers)
         publisher.publish(message)
+
+    def hand_over(self, topic, message, qos=RELIABLE):
+        """Send a message once, and wait until the localization node has dealt with it."""
+        if topic not in self._publishers:
+            self.publisher(type(message), topic, qos)
+            # That node has found a publisher once it answers a client which was made after it.
+            self._catch_up()
+        self.send(topic, message, qos=qos)
+        self._catch_up()
+
+    def _catch_up(self):
+        self.call(ListParameters, 'localization/list_parameters', ListParameters.Request())
 
     def repeat(self, topic, message, condition):
         """Publish until the condition holds. A subscriber may find us later than we find it."""
@@ -132,10 +153,11 @@ class Network:
     def call(self, kind, name, request):
         client = self.node.create_client(kind, name)
         self.until(client.service_is_ready)
-        futures = []
+        futures = [client.call_async(request)]
         timer = self.node.create_timer(0.3, lambda: futures.append(client.call_async(request)))
         self.until(lambda: any(future.done() for future in futures))
         self.node.destroy_timer(timer)
+        self.node.destroy_client(client)
         return next(future.result() for future in futures if future.done())
 
     def until(self, condition, timeout=TIMEOUT):
@@ -149,3 +171,7 @@ class Network:
     def exit_code(self, process):
         self.until(lambda: process.poll() is not None)
         return process.returncode
+
+
+def summary_in(process):
+    return json.loads(re.findall(r'\{.*\}', process.output)[-1])

@@ -1,11 +1,10 @@
 """A robot on the probe node, in real time, whose drivers a test can break."""
 
-import math
 import time
+from dataclasses import replace
 
 import numpy as np
 from geometry_msgs.msg import PoseStamped, Twist
-from nav_msgs.msg import Odometry
 from sensor_msgs.msg import JointState, LaserScan
 from tf2_msgs.msg import TFMessage
 
@@ -14,6 +13,7 @@ from rusty_nav.geometry.velocity import STILL, Velocity
 from rusty_nav.parameters import Limits, Model, Scenery, Wheels
 from rusty_nav.ros.convert import messages
 from rusty_nav.ros.runtime.qos import LATCHED, RELIABLE, SENSOR
+from rusty_nav.sensing.readings import Transform
 from rusty_nav.simulation.drive_base import TICK, TICKS_PER_SCAN, DriveBase
 from rusty_nav.simulation.scene import Scene
 
@@ -53,14 +53,14 @@ class Robot:
         network.node.create_timer(TICK, self._tick)
         if mounted:
             mount = messages.transform(
-                messages.header(0, prefix + 'base_link'), prefix + 'laser', Pose()
+                Transform.in_plane(0, prefix + 'base_link', prefix + 'laser', Pose())
             )
             network.node.create_publisher(TFMessage, '/tf_static', LATCHED).publish(
                 TFMessage(transforms=[mount])
             )
 
     def topic(self, name):
-        return f'/{self._namespace}/{name}'.replace('//', '/')
+        return f'{self._namespace}/{name}'.lstrip('/')
 
     @property
     def status(self):
@@ -109,12 +109,9 @@ class Robot:
         self.base.tick()
         self.ticks, stamp = self.ticks + 1, time.time() + self.clock_offset
         if self._encoders == 'odom':
-            odometry = Odometry(
-                header=messages.header(stamp, self._prefix + 'odom'),
-                child_frame_id=self._prefix + 'base_link',
-            )
-            odometry.pose.pose = messages.pose_message(self.base.encoders.pose)
-            self._publish('odom', odometry)
+            frames = self._prefix + 'odom', self._prefix + 'base_link'
+            link = Transform.in_plane(stamp, *frames, self.base.encoders.pose)
+            self._publish('odom', messages.odometry(link))
         else:
             wrapped = [wrap(angle) for angle in self.base.encoders.angles]
             self._publish(
@@ -131,5 +128,4 @@ class Robot:
             self._publish('scan', self.scan, SENSOR)
 
     def scan_message(self, stamp) -> LaserScan:
-        scan, head = self.base.scan(stamp), messages.header(stamp, self._prefix + 'laser')
-        return messages.laser_scan(head, -math.pi, scan.ranges, scan.range_min, scan.range_max)
+        return messages.laser_scan(replace(self.base.scan(stamp), frame=self._prefix + 'laser'))

@@ -1,11 +1,13 @@
 """Small maps for tests."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from rusty_nav.geometry.poses import Pose
 from rusty_nav.parameters import Model
 from rusty_nav.planning.warehouse import warehouse_mdp
 from rusty_nav.world.cells import make_cells
@@ -65,3 +67,22 @@ def save_map(site, path):
         encoding='utf-8',
     )
     return path
+
+
+def scattered_site(rng, share):
+    site = map_from_floor(rng.random((30, 40)) > share, 0.07)
+    return replace(site, grid=replace(site.grid, origin=Pose(*rng.uniform(-3, 3, 3))))
+
+
+def two_ways(north_gap=1.2, south_gap=1.2):
+    """A room with a wall across it, which has a gap at y = 2 and one at y = 5."""
+    south, north = (2 - south_gap / 2, 2 + south_gap / 2), (5 - north_gap / 2, 5 + north_gap / 2)
+    return room(
+        8,
+        6,
+        (0, 0, 1.2, 0.6),
+        (7, 4, 8, 6),
+        (3.5, 0, 4.3, south[0]),
+        (3.5, south[1], 4.3, north[0]),
+        (3.5, north[1], 4.3, 6),
+    )

@@ -10,14 +10,9 @@ from rusty_nav.cli.views.terminal import progress, show, warn
 from rusty_nav.errors import InputError
 from rusty_nav.parameters import (
     Acting,
-    Driving,
     Episodes,
-    Limits,
-    Localizing,
     Model,
-    Scenery,
     Sensing,
-    Wheels,
     with_map_defaults,
 )
 from rusty_nav.simulation.scores import Score, standard_error, summarize
@@ -66,42 +61,32 @@ def _on_grid(
 ) -> Iterator[Score]:
     from rusty_nav.gridworld.loop import run_grid
     from rusty_nav.gridworld.world import GridWorld
+    from rusty_nav.planning.policy import Policy
+
+    warn_once = functools.cache(warn)
+
+    def report(policy: Policy) -> None:
+        if policy.warning:
+            warn_once(policy.warning)
+        if solution := policy.in_belief_space:
+            extras.update(lower_bound=solution.lower, upper_bound=solution.upper)
 
     world = GridWorld(site, Model.pick(values), Sensing.pick(values), Episodes.pick(values))
-    return run_grid(
-        world,
-        Acting.pick(values),
-        functools.cache(warn),
-        lambda solution: extras.update(lower_bound=solution.lower, upper_bound=solution.upper),
-    )
+    return run_grid(world, Acting.pick(values), report)
 
 
 def _driving(
     site: OccupancyMap, values: dict[str, Any], extras: dict[str, float]
 ) -> Iterator[Score]:
     from rusty_nav.simulation.closed_loop import ClosedLoop
-    from rusty_nav.simulation.velocity_world import VelocityWorld
-
-    def make_loop() -> ClosedLoop:
-        world = VelocityWorld(
-            site,
-            Model.pick(values),
-            Limits.pick(values),
-            Scenery.pick(values),
-            Episodes.pick(values),
-            Wheels(),
-        )
-        return ClosedLoop(
-            world, Driving.pick(values), Localizing(), oracle=values['policy'] == 'oracle'
-        )
 
     if 'animate' in values:
         from rusty_nav.cli.views.animations import film_drive
 
-        film_drive(values['animate'], make_loop())
-    loop = make_loop()
-    yield from loop.run(values['episodes'])
-    extras['simulated_seconds'] = loop.world.base.time
+        film_drive(values['animate'], ClosedLoop(site, {**values, 'episodes': 1}))
+    loop = ClosedLoop(site, values)
+    yield from loop.run()
+    extras['simulated_seconds'] = loop.base.time
 
 
 def _report(

@@ -12,15 +12,9 @@ from rusty_nav.cli.options import Given
 from rusty_nav.cli.views.terminal import progress, show, warn
 from rusty_nav.errors import InputError
 from rusty_nav.geometry.poses import Pose
-from rusty_nav.localization.localizer import Localizer
-from rusty_nav.localization.pose_filter import PoseFilter
-from rusty_nav.localization.wall_map import WallMap
-from rusty_nav.parameters import Localizing, Model, Wheels
 from rusty_nav.recordings.bags import Bag
 from rusty_nav.recordings.replay import Replay
-from rusty_nav.sensing.odometry import Odometry
 from rusty_nav.world.grid import OFF_GRID
-from rusty_nav.world.occupancy import OccupancyMap
 
 INITIAL_COVARIANCE = np.diag([0.5, 0.5, math.radians(15)]) ** 2  # as RViz's tool gives it
 RETURNS_DRAWN_PER_SCAN = 60
@@ -31,31 +25,34 @@ def run(given: Given) -> None:
     site, path = load_site(given), Path(given['bag']).expanduser()
     if 'output' in given and given['output'].suffix in BAG_ENDINGS:
         raise InputError(f'--output {given["output"]} could overwrite a bag; end it in .tum')
-    localizer = _make_localizer(site, given)
+    initial_pose = Pose(*given['initial_pose']) if 'initial_pose' in given else None
+    if initial_pose and site.grid.index_at(initial_pose.position) == OFF_GRID:
+        raise InputError(f'--initial-pose ({initial_pose.x:g}, {initial_pose.y:g}) is off the map')
+    scans = 0
     poses = list[tuple[float, Pose]]()
     certain = list[bool]()
     returns = list[Points]()
     try:
         with closing(Bag(path)) as bag, progress('Localizing') as advance:
-            replay = Replay(
-                bag, Wheels.pick(given), given.get('scan_topic'), given.get('odom_topic')
-            )
-            for fix in replay.fixes(localizer, advance):
-                if len(fix.belief.positions):
-                    poses.append((fix.scan.stamp, fix.belief.pose))
-                    certain.append(fix.belief.certain)
-                if 'plot' in given and fix.belief.certain:
-                    returns.append(
-                        fix.belief.pose.to_parent(fix.scan.thinned(RETURNS_DRAWN_PER_SCAN))
-                    )
+            replay = Replay(bag, given, given.get('scan_topic'), given.get('odom_topic'))
+            replay.localizer.set_map(site)
+            if initial_pose:
+                replay.localizer.set_initial_pose(initial_pose, INITIAL_COVARIANCE)
+            for estimate in replay.estimates(advance):
+                scans += 1
+                pose, belief = estimate.pose, estimate.belief
+                if pose:
+                    poses.append((belief.stamp, pose))
+                    certain.append(belief.certain)
+                if 'plot' in given and pose and estimate.scan and belief.certain:
+                    returns.append(pose.to_parent(estimate.scan.thinned(RETURNS_DRAWN_PER_SCAN)))
         if not poses:
-            raise InputError(
-                next(iter(replay.notes), 'it has no scan with both returns and odometry')
-            )
+            notes = [note for note, _ in replay.notes.most_common(1)]
+            raise InputError(notes[0] if notes else 'it has no scan with both returns and odometry')
     except InputError as error:
         raise InputError(f'{given["bag"]}: {error}') from None
-    for note in replay.notes:
-        warn(note)
+    for note, count in replay.notes.items():
+        warn(note if count == 1 else f'{note} ({count:,} times)')
     if sum(certain) < len(certain) / 2:
         warn('the pose was in doubt for most of the bag; is this its map?')
     if 'output' in given:
@@ -73,23 +70,11 @@ def run(given: Given) -> None:
         )
     median, slowest = (np.percentile(replay.update_seconds, [50, 99]) * 1e3).tolist()
     counts = {
-        'scans': len(replay.update_seconds),
+        'scans': scans,
         'certain_scans': sum(certain),
-        'searches': localizer.filter.searches,
+        'searches': replay.localizer.filter.searches if replay.localizer.filter else 0,
     }
     show({**counts, 'update_ms_median': median, 'update_ms_p99': slowest}, given['json'])
-
-
-def _make_localizer(site: OccupancyMap, given: Given) -> Localizer:
-    localizer = Localizer(
-        PoseFilter(WallMap(site), Model.pick(given), Localizing.pick(given)), Odometry()
-    )
-    if 'initial_pose' in given:
-        pose = Pose(*given['initial_pose'])
-        if site.grid.index_at(pose.position) == OFF_GRID:
-            raise InputError(f'--initial-pose ({pose.x:g}, {pose.y:g}) is off the map')
-        localizer.start_at(pose, INITIAL_COVARIANCE)
-    return localizer
 
 
 def _tum_line(stamp: float, pose: Pose) -> str:

@@ -23,7 +23,7 @@ from rusty_nav.world.occupancy import OccupancyMap
 
 MAX_SWEPT_STATES = 150_000
 SWEEP_FRAMES, MAX_DRIVE_FRAMES = 60, 400
-SCANS_PER_FRAME = 5
+TICKS_PER_FRAME = 10
 FRAME_MS, LAST_FRAME_MS = 100, 1500
 
 
@@ -92,12 +92,10 @@ def _xy(points: Floats) -> tuple[Floats, Floats]:
 
 
 def film_drive(path: Path, loop: ClosedLoop) -> None:
-    episode, base = loop.begin(0), loop.world.base
-    figure, axes = map_figure(loop.world.site, size=8)
-    heat = draw_grid(
-        axes, loop.world.cells.grid, np.full((1, 1), np.nan), cmap='viridis', alpha=0.35
-    )
-    draw_goal(axes, episode.goal.position)
+    world, base = loop.simulator.world, loop.base
+    figure, axes = map_figure(world.site, size=8)
+    heat = draw_grid(axes, world.cells.grid, np.full((1, 1), np.nan), cmap='viridis', alpha=0.35)
+    draw_goal(axes, loop.simulator.goal)
     for pallet in base.scene.pallets:
         corner = pallet.to_parent(-PALLET / 2)
         axes.add_patch(
@@ -116,7 +114,7 @@ def film_drive(path: Path, loop: ClosedLoop) -> None:
     robot = axes.add_patch(
         Circle(
             (0, 0),
-            loop.world.model.robot_radius,
+            world.model.robot_radius,
             facecolor='darkorange',
             edgecolor='black',
             zorder=4,
@@ -125,13 +123,13 @@ def film_drive(path: Path, loop: ClosedLoop) -> None:
     returns = draw_points(axes, np.zeros(0), '.', color='red', markersize=2)
     trail = draw_points(axes, np.zeros(0), '-', color='black', linewidth=1)
     belief = draw_points(axes, np.zeros(0), '+', color='blue', zorder=6)
-    film, plan, driven, began = Film(figure), None, [], base.time
-    for count, moment in enumerate(loop.moments(episode)):
-        driven.append(base.pose.position)
-        if count % SCANS_PER_FRAME and moment.command.activity != 'idle':
-            continue
-        if moment.plan is not None and moment.plan is not plan:
-            plan = moment.plan
+    film, plan, driven = Film(figure), None, []
+    while not loop.board.finished and len(film.frames) < MAX_DRIVE_FRAMES:
+        for _ in range(TICKS_PER_FRAME):
+            loop.tick()
+            driven.append(base.pose.position)
+        if loop.policy and loop.policy.policy and loop.policy.policy.plan is not plan:
+            plan = loop.policy.policy.plan
             heat.set_data(plan.on_grid(plan.values, np.nan))
             heat.autoscale()
         robot.center = base.pose.x, base.pose.y
@@ -140,14 +138,13 @@ def film_drive(path: Path, loop: ClosedLoop) -> None:
                 center=(walker.position.real, walker.position.imag),
                 visible=walker in base.scene.walkers,
             )
-        returns.set_data(*_xy(base.pose.to_parent(moment.scan.points)))
+        if scan := loop.controller.sensors.scan:
+            returns.set_data(*_xy(base.pose.to_parent(scan.points)))
         trail.set_data(*_xy(np.array(driven)))
-        belief.set_data(*_xy(moment.belief.positions))
+        if loop.belief:
+            belief.set_data(*_xy(loop.belief.positions))
         axes.set_title(
-            f'{base.time - began:.0f} s: {moment.command.reason or moment.command.activity}',
-            loc='left',
+            f'{base.time:.0f} s: {loop.status.reason or loop.status.activity}', loc='left'
         )
         film.shoot()
-        if len(film.frames) == MAX_DRIVE_FRAMES:
-            break
     film.save(path)

@@ -5,9 +5,9 @@ from typing import Any
 
 from std_msgs.msg import String
 
+from rusty_nav.control.status import Activity, Status
 from rusty_nav.ros.controller.velocity import VelocityControl
 from rusty_nav.ros.convert import records
-from rusty_nav.ros.convert.records import Status
 from rusty_nav.ros.gridworld.controller import GridControl
 from rusty_nav.ros.runtime.node import RustyNode
 from rusty_nav.ros.runtime.qos import LATCHED
@@ -19,10 +19,10 @@ class ControllerNode(RustyNode):
     def __init__(self, **options: Any) -> None:
         super().__init__('controller', **options)
         self._status_out = self.advertise(String, 'status', LATCHED)
-        self.status, self._said = Status('idle', 'starting', None), -math.inf
-        self._level = (GridControl if self.stack.level == 'grid' else VelocityControl)(
-            self, self._say
-        )
+        self.status = Status(Activity.IDLE, 'starting', None)
+        self._said = -math.inf
+        level = GridControl if self.stack.level == 'grid' else VelocityControl
+        self._level = level(self, self._say)
 
     def close(self) -> None:
         self._level.close()
@@ -32,5 +32,4 @@ class ControllerNode(RustyNode):
         if status != self.status or abs(self.now() - self._said) >= STATUS_PERIOD:
             self.status, self._said = status, self.now()
             self._status_out.publish(records.write(status))
-            fine = status.activity != 'waiting' and not (status.goal and status.goal.reason)
-            self.report(status.activity + (f': {status.reason}' if status.reason else ''), fine)
+            self.report(*status.report())

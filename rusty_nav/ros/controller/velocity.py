@@ -1,6 +1,5 @@
-"""The controller node's velocity level: each scan is answered with a command at once."""
+"""The controller node's topics at velocity level."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -9,40 +8,30 @@ from rcl_interfaces.msg import SetParametersResult
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Empty
 
-from rusty_nav.control.controller import IDLE, Controller
-from rusty_nav.control.driver import Command
+from rusty_nav.control.controller import WATCH_PERIOD, Controller, ControllerOutput
+from rusty_nav.control.status import Activity, Status
 from rusty_nav.errors import InputError
-from rusty_nav.parameters import Acting, Driving, Limits, Model
+from rusty_nav.parameters import Limits
 from rusty_nav.ros.controller.cmd_vel import CmdVelOutput
 from rusty_nav.ros.controller.policy_input import PolicyInput
 from rusty_nav.ros.convert import clouds
-from rusty_nav.ros.convert.records import Status
 from rusty_nav.ros.runtime import tf
 from rusty_nav.ros.runtime.node import RustyNode
 from rusty_nav.ros.runtime.polling import PolledGroup
 from rusty_nav.ros.runtime.qos import NEWEST, RELIABLE
 from rusty_nav.ros.runtime.sensor_input import OdometryInput, listen_to_scans
-from rusty_nav.sensing.scans import Scan
-
-WATCH_PERIOD = 0.1  # s; with the time to go stale, this is the reaction time
-ZEROS_AFTER_GOAL = 1.0  # s; after that `cmd_vel` is left to others, such as a joystick
+from rusty_nav.sensing.readings import RawScan
 
 
 class VelocityControl:
     def __init__(self, node: RustyNode, say: Callable[[Status], None]) -> None:
-        self._node, self._say, self._limits = node, say, Limits.pick(node.values)
-        self._controller = controller = Controller(
-            Model.pick(node.values), self._limits, Driving.pick(node.values), node.submit
-        )
-        if Acting.pick(node.values).policy != 'qmdp':
-            raise InputError('at velocity level the policy is qmdp; the others need the grid level')
-        self._output, self._last_busy = CmdVelOutput(node), -math.inf
+        self._node = node
+        self._say = say
+        self._controller = controller = Controller(node.values, node.submit, tf.AVAILABLE)
+        self._output = CmdVelOutput(node)
         self._polled = polled = PolledGroup(node)
-        frames = tf.StaticFrames(node)
-        listen_to_scans(node, frames, self._on_scan)
-        OdometryInput(
-            node, frames, controller.odometry, lambda: controller.hear_odometry(node.now()), polled
-        )
+        listen_to_scans(node, controller.sensors, self._on_scan)
+        OdometryInput(node, controller.sensors, polled)
         PolicyInput(
             node,
             lambda goal: controller.hear_planner(goal, node.now()),
@@ -56,46 +45,41 @@ class VelocityControl:
         node.every(1.0, self._output.match_subscriber)
 
     def close(self) -> None:
-        if self._is_commanding():
+        if self._controller.is_commanding(self._node.now()):
             self._output.send_last_zero()
 
     def _on_parameters(self, parameters: list[Any]) -> Any:
         changes = {each.name: each.value for each in parameters if each.name in Limits.settings()}
         try:
-            self._limits = replace(self._limits, **changes)
+            self._controller.set_limits(replace(self._controller.limits, **changes))
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
-        self._controller.set_limits(self._limits)
         return SetParametersResult(successful=True)
 
     def _on_cancel(self, _message: Any) -> None:
-        self._controller.cancel()  # before reading of a goal that may have come after the cancel
-        self._watch()
+        # No poll first: that could read of a goal that came after the cancel.
+        self._carry_out(self._controller.cancel(self._node.now()))
 
     def _on_belief(self, message: Any) -> None:
         self._node.check_map_frame(message.header.frame_id)
         self._controller.set_belief(clouds.read_belief(message), self._node.now())
 
-    def _on_scan(self, scan: Scan) -> None:
+    def _on_scan(self, scan: RawScan) -> None:
         self._polled.poll()
-        if self._controller.add_scan(scan, self._node.now()):
-            self._carry_out(self._controller.command(self._node.now()))
+        self._carry_out(self._controller.add_scan(scan, self._node.now()))
 
     def _watch(self) -> None:
         self._polled.poll()
-        if command := self._controller.halt(self._node.now()):
-            self._carry_out(command)
+        self._carry_out(self._controller.watch(self._node.now()))
 
-    def _is_commanding(self) -> bool:
-        return abs(self._node.now() - self._last_busy) < ZEROS_AFTER_GOAL
-
-    def _carry_out(self, command: Command) -> None:
-        reasons = [command.reason]
-        if command.activity != IDLE:
-            self._last_busy = self._node.now()
-            reasons += [] if self._output.connected else ['no base listens to cmd_vel']
-        if self._is_commanding():
-            self._output.send(command.velocity)
-        if command.reason.startswith('no fresh'):
-            reasons += [self._node.complaint(topic) or '' for topic in ('scan', 'odom', 'belief')]
-        self._say(Status(command.activity, '; '.join(filter(None, reasons)), self._controller.goal))
+    def _carry_out(self, output: ControllerOutput | None) -> None:
+        if output is None:
+            return
+        if output.velocity is not None:
+            self._output.send(output.velocity)
+        reasons = [output.status.reason]
+        if output.status.activity != Activity.IDLE and not self._output.connected:
+            reasons.append('no base listens to cmd_vel')
+        if output.silent:
+            reasons.append(self._node.complaint(output.silent) or '')
+        self._say(replace(output.status, reason='; '.join(filter(None, reasons))))

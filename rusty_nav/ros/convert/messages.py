@@ -14,14 +14,16 @@ from geometry_msgs.msg import (
     TransformStamped,
 )
 from geometry_msgs.msg import Pose as PoseMessage
-from nav_msgs.msg import OccupancyGrid
-from sensor_msgs.msg import LaserScan
+from nav_msgs.msg import OccupancyGrid, Odometry
+from sensor_msgs.msg import JointState, LaserScan
 from std_msgs.msg import Header
 
 from rusty_nav.arrays import Floats
 from rusty_nav.errors import InputError
 from rusty_nav.geometry.poses import Pose
+from rusty_nav.geometry.velocity import STILL, Velocity
 from rusty_nav.sensing.messages import pose_of
+from rusty_nav.sensing.readings import JointAngles, RawScan, Transform
 from rusty_nav.world.grid import checked_grid
 from rusty_nav.world.occupancy import OccupancyMap
 
@@ -69,12 +71,27 @@ def read_pose_with_covariance(message: Any) -> tuple[Pose, Floats]:
     return pose_of(message.pose.pose), (covariance + covariance.T) / 2
 
 
-def transform(head: Header, child: str, pose: Pose) -> TransformStamped:
-    message = TransformStamped(header=head, child_frame_id=child)
-    message.transform.translation.x = float(pose.x)
-    message.transform.translation.y = float(pose.y)
-    message.transform.rotation = quaternion(pose.yaw)
+def transform(link: Transform) -> TransformStamped:
+    message = TransformStamped(header=header(link.stamp, link.parent), child_frame_id=link.child)
+    shift, turn = message.transform.translation, message.transform.rotation
+    shift.x, shift.y, shift.z = map(float, link.translation)
+    turn.x, turn.y, turn.z, turn.w = map(float, link.rotation)
     return message
+
+
+def odometry(link: Transform, velocity: Velocity = STILL) -> Odometry:
+    message = Odometry(header=header(link.stamp, link.parent), child_frame_id=link.child)
+    place, turn = message.pose.pose.position, message.pose.pose.orientation
+    place.x, place.y, place.z = map(float, link.translation)
+    turn.x, turn.y, turn.z, turn.w = map(float, link.rotation)
+    message.twist.twist.linear.x, message.twist.twist.angular.z = map(float, velocity)
+    return message
+
+
+def joint_state(joints: JointAngles) -> JointState:
+    return JointState(
+        header=header(joints.stamp, ''), name=joints.names, position=list(joints.positions)
+    )
 
 
 def occupancy_grid(head: Header, site: OccupancyMap) -> OccupancyGrid:
@@ -95,17 +112,13 @@ def read_map(message: Any) -> OccupancyMap:
     return OccupancyMap(grid, np.frombuffer(message.data, np.int8).reshape(grid.shape))
 
 
-def laser_scan(
-    head: Header, first_angle: float, ranges: Floats, range_min: float, range_max: float
-) -> LaserScan:
-    """A scan that goes once around."""
-    step = math.tau / len(ranges)
+def laser_scan(scan: RawScan) -> LaserScan:
     return LaserScan(
-        header=head,
-        angle_min=first_angle,
-        angle_max=first_angle + math.tau - step,
-        angle_increment=step,
-        range_min=range_min,
-        range_max=range_max,
-        ranges=array.array('f', ranges.astype(np.float32).tobytes()),
+        header=header(scan.stamp, scan.frame),
+        angle_min=scan.angle_min,
+        angle_max=scan.angle_min + scan.angle_increment * (len(scan.ranges) - 1),
+        angle_increment=scan.angle_increment,
+        range_min=scan.range_min,
+        range_max=scan.range_max,
+        ranges=array.array('f', scan.ranges.astype(np.float32).tobytes()),
     )

@@ -37,36 +37,6 @@ class PlannerState:
     policy: PolicyLabel | None
 
 
-@dataclass(frozen=True)
-class Status:
-    """On `status`, from the controller."""
-
-    activity: str
-    reason: str
-    goal: Goal | None
-
-
-@dataclass(frozen=True)
-class Step:
-    """On `episode`, from the simulator. At grid level, `dock` is a flat index into the cells."""
-
-    run: str
-    episode: int
-    step: int
-    stamp: float
-    dock: int
-    docked: bool
-    bumps: int
-
-
-@dataclass(frozen=True)
-class Action:
-    """On `action`: the answer to the step with this stamp."""
-
-    stamp: float
-    action: str
-
-
 def write(record: Any) -> String:
     return String(data=json.dumps(_plain(record)))
 
@@ -93,10 +63,10 @@ def _field_types(kind: Any) -> dict[str, Any]:
 def _typed(kind: Any, value: Any) -> Any:
     if isinstance(kind, types.UnionType):
         return None if value is None else _typed(typing.get_args(kind)[0], value)
-    if kind not in (str, bool, int, float):
+    if not issubclass(kind, str | int | float):
         return kind(
             **{name: _typed(field, value[name]) for name, field in _field_types(kind).items()}
         )
-    if kind(value) != value or (kind is not str and not abs(value) < LARGEST_NUMBER):
+    if kind(value) != value or (not issubclass(kind, str) and not abs(value) < LARGEST_NUMBER):
         raise ValueError
     return kind(value)

@@ -15,7 +15,7 @@ from std_msgs.msg import Empty, String
 from rusty_nav.errors import InputError
 from rusty_nav.geometry.poses import Pose
 from rusty_nav.parameters import Limits
-from rusty_nav.planning.goals import REACHED
+from rusty_nav.planning.goals import GoalState
 from rusty_nav.ros.convert import messages, records
 from rusty_nav.ros.convert.records import PlannerState
 from rusty_nav.ros.runtime.node import RustyNode
@@ -114,7 +114,7 @@ class NavigateToPoseNode(RustyNode):
         if same_stamp(goal.request, request.stamp):
             request.goal_id = goal.id
         if goal.id == request.goal_id and not goal.active:
-            self._finish('' if goal.state == REACHED else goal.describe())
+            self._finish('' if goal.state == GoalState.REACHED else goal.describe())
         elif request.goal_id not in (None, goal.id):
             self._finish('pre-empted by a goal on goal_pose')
 

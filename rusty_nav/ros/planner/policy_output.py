@@ -6,7 +6,7 @@ from std_msgs.msg import String
 from visualization_msgs.msg import Marker
 
 from rusty_nav.planning.goals import Goal
-from rusty_nav.planning.replanner import Solved
+from rusty_nav.planning.policy import Policy
 from rusty_nav.ros.convert import clouds, displays, messages, records
 from rusty_nav.ros.convert.records import PlannerState, PolicyLabel
 from rusty_nav.ros.runtime.node import RustyNode
@@ -15,8 +15,9 @@ from rusty_nav.ros.runtime.qos import LATCHED, RELIABLE
 
 class PolicyOutput:
     def __init__(self, node: RustyNode) -> None:
-        self._node, self._arrows_drawn = node, False
-        self.latest: Solved | None = None
+        self._node = node
+        self._arrows_drawn = False
+        self.latest: Policy | None = None
         self._label: PolicyLabel | None = None
         self._goal_out = node.advertise(String, 'goal', LATCHED)
         self._policy_out = node.advertise(PointCloud2, 'policy', LATCHED)
@@ -28,15 +29,15 @@ class PolicyOutput:
     def state(self, goal: Goal | None) -> None:
         self._goal_out.publish(records.write(PlannerState(goal, self._label)))
 
-    def policy(self, solved: Solved) -> None:
+    def policy(self, policy: Policy, goal_id: str) -> None:
         # The stamp names the policy, so it must differ from the last even if the clock stands.
         stamp = max(self._node.ros_time(), self._label.stamp + 1e-3 if self._label else 0)
-        head, plan = messages.header(stamp, self._node.stack.map_frame), solved.plan
+        head, plan = messages.header(stamp, self._node.stack.map_frame), policy.plan
         self._policy_out.publish(clouds.policy_cloud(head, plan))
-        if solved.in_belief_space:
-            self._vectors_out.publish(clouds.vectors_cloud(head, solved.in_belief_space.policy))
-        self._label = PolicyLabel(stamp, solved.goal.id, plan.grid, plan.error_bound)
-        self.latest, self._arrows_drawn = solved, False
+        if policy.vectors:
+            self._vectors_out.publish(clouds.vectors_cloud(head, policy.vectors))
+        self._label = PolicyLabel(stamp, goal_id, plan.grid, plan.error_bound)
+        self.latest, self._arrows_drawn = policy, False
 
     def draw(self, start: complex | None) -> None:
         """The arrows, and the route from the start, for whoever watches."""

@@ -18,6 +18,7 @@ from rusty_nav.ros.runtime.polling import PolledGroup
 from rusty_nav.ros.runtime.qos import RELIABLE
 from rusty_nav.sensing.frames import same_frame
 
+DIAGNOSTICS = '/diagnostics'
 OK, WARN = DiagnosticStatus.OK, DiagnosticStatus.WARN
 COMPLAINT_LASTS = 3.0  # s
 LOG_GAP = 2.0  # s before the same text is logged again
@@ -35,7 +36,7 @@ class RustyNode(Node):
         self._worker = ThreadPoolExecutor(1)
         self._state, self._logged = (OK, 'starting'), dict[str, float]()
         self._complaints: dict[str, tuple[float, str]] = {}
-        self._diagnostics = self.advertise(DiagnosticArray, '/diagnostics', RELIABLE)
+        self._diagnostics = self.advertise(DiagnosticArray, DIAGNOSTICS, RELIABLE)
         self.every(1.0, self._publish_diagnostics)
 
     def close(self) -> None:

@@ -3,18 +3,24 @@
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 
 from rusty_nav.errors import InputError
 from rusty_nav.parameter_files import check_parameter_file
 from rusty_nav.ros.runtime.node import RustyNode
 
+QUIET = ['--ros-args', '--log-level', 'error', '--']
 THREAD_SWITCH_INTERVAL = 0.0005  # s; so that a solve or a search hardly delays a callback
+
+
+def overrides(values: Mapping[str, Any]) -> list[Parameter]:
+    return [Parameter(name, value=value) for name, value in values.items()]
 
 
 class Runtime:
@@ -33,7 +39,9 @@ class Runtime:
                 check_parameter_file(name)
         try:
             # rclpy's own handlers would close the context before the controller could send zero.
-            rclpy.init(args=self._arguments, signal_handler_options=SignalHandlerOptions.NO)
+            rclpy.init(
+                args=['rusty_nav', *self._arguments], signal_handler_options=SignalHandlerOptions.NO
+            )
         except RuntimeError as error:
             raise InputError(f'ROS cannot start: {str(error).split(", at ")[0]}') from None
         self._executor = SingleThreadedExecutor()

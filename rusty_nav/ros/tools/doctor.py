@@ -1,35 +1,37 @@
-"""Listening to a live robot, and naming what would stop the stack. It commands nothing."""
+"""Listening to a live robot, and naming what would stop the stack. It commands nothing.
 
+It runs the localization node's own logic, and judges by the limits that the nodes stop at.
+"""
+
+import math
 import statistics
 import time
-from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy
 
-from rusty_nav.control.controller import MAX_SCAN_DELAY, STALE_AFTER
 from rusty_nav.control.surroundings import CloseReturns, Surroundings
-from rusty_nav.geometry.poses import Pose
+from rusty_nav.localization.localizer import Localizer, Unused
 from rusty_nav.localization.pose_filter import PoseFilter
-from rusty_nav.localization.wall_map import WallMap
-from rusty_nav.parameters import Localizing, Model
+from rusty_nav.parameters import Model
 from rusty_nav.ros.controller.cmd_vel import TYPES, subscribed_types
 from rusty_nav.ros.runtime import tf
+from rusty_nav.ros.runtime.isolation import GLOBAL_TOPICS, remap_arguments
 from rusty_nav.ros.runtime.map_input import MapInput
 from rusty_nav.ros.runtime.node import RustyNode
-from rusty_nav.ros.runtime.process import Runtime
+from rusty_nav.ros.runtime.process import QUIET, Runtime, overrides
 from rusty_nav.ros.runtime.sensor_input import OdometryInput, listen_to_scans
-from rusty_nav.sensing.odometry import Odometry
+from rusty_nav.sensing.clocks import describe_skew
+from rusty_nav.sensing.readings import RawScan
 from rusty_nav.sensing.scans import Scan
+from rusty_nav.sensing.sensors import STALE_AFTER
 from rusty_nav.world.occupancy import OccupancyMap
 
 TYPE_OF = {'scan': 'LaserScan', 'odom': 'Odometry'}
 STAMP_LIMIT = 0.5  # s; diff_drive_controller drops commands that are stamped further off
 GRACE, ENOUGH = 4.0, 5  # seconds more for slow discovery, until so many messages have come
-LEAST_FIT = 0.6
 
 
 @dataclass(frozen=True)
@@ -44,46 +46,53 @@ class Finding:
 class DoctorNode(RustyNode):
     def __init__(self, site: OccupancyMap | None, **options: Any) -> None:
         super().__init__('doctor', **options)
-        self._site = site
-        self._odometry = Odometry()
-        self._scans = deque[Scan](maxlen=1)
+        self._localizer = localizer = Localizer(self.values, self.submit, tf.AVAILABLE)
+        self._sensors = localizer.sensors
         self._arrivals: dict[str, list[float]] = {'scan': [], 'odom': []}
         self._delays: dict[str, list[float]] = {'scan': [], 'odom': []}
-        frames = tf.StaticFrames(self)
-        self._map = MapInput(self, 'map', lambda site: None)
-        listen_to_scans(self, frames, self._on_scan)
-        OdometryInput(
-            self, frames, self._odometry, lambda: self._note('odom', self._odometry.stamp)
-        )
+        self._odometry_stamp = -math.inf
+        self._lost: list[bool] = []  # for each scan since the map was searched
+        if site:
+            localizer.set_map(site)
+        else:
+            self._map = MapInput(self, 'map', localizer.set_map)
+        listen_to_scans(self, self._sensors, self._on_scan)
+        OdometryInput(self, self._sensors, on_reading=self._on_odometry)
 
-    def _on_scan(self, scan: Scan) -> None:
-        self._scans.append(scan)
-        self._note('scan', scan.stamp)
+    def _on_scan(self, scan: RawScan) -> None:
+        if self._localizer.add_scan(scan, self.now()) != Unused.LATE and len(scan.ranges):
+            self._note('scan', scan.stamp)
+        self._localize()
+
+    def _on_odometry(self) -> None:
+        odometry = self._sensors.odometry
+        if odometry and odometry.stamp != self._odometry_stamp:
+            self._odometry_stamp = odometry.stamp
+            self._note('odom', odometry.stamp)
+            self._localize()
+
+    def _localize(self) -> None:
+        self._lost += [each.belief.lost for each in self._localizer.update() if each.pose]
 
     def _note(self, topic: str, stamp: float) -> None:
         self._arrivals[topic].append(time.monotonic())
         self._delays[topic].append(self.ros_time() - stamp)
 
     def has_heard_all(self) -> bool:
-        has_map = bool(self._site or self._map.site)
-        return has_map and all(len(arrivals) >= ENOUGH for arrivals in self._arrivals.values())
+        return len(self._lost) >= ENOUGH
 
     def findings(self) -> Iterator[Finding]:
         yield from (self._check_topic(topic) for topic in TYPE_OF)
         yield self._check_cmd_vel()
         if all(self._delays.values()):
             yield self._check_clocks()
-        site = self._site or self._map.site
-        if site is None:
-            yield Finding(
-                'map',
-                self._map.why_missing(),
-                'start the planner or a map server, or give the file with --map',
-            )
-        if self._scans:
-            yield self._check_view(self._scans[-1])
-            if site:
-                yield self._check_fit(site)
+        if self._localizer.site is None:
+            remedy = 'start the planner or a map server, or give the file with --map'
+            yield Finding('map', self._map.why_missing(), remedy)
+        if self._sensors.scan:
+            yield self._check_view(self._sensors.scan)
+        if self._localizer.filter and self._localizer.filter.searches:
+            yield self._check_fit(self._localizer.filter)
 
     def _check_topic(self, topic: str) -> Finding:
         name, arrivals = self.resolve_topic_name(topic), self._arrivals[topic]
@@ -96,7 +105,7 @@ class DoctorNode(RustyNode):
                 f'{(len(arrivals) - 1) / (arrivals[-1] - arrivals[0]):.1f} Hz, with gaps of '
                 f'up to {longest:.2f} s'
             )
-            limit = STALE_AFTER['scans']
+            limit = STALE_AFTER[topic]
             return Finding(
                 topic,
                 text,
@@ -164,12 +173,8 @@ class DoctorNode(RustyNode):
     def _check_clocks(self) -> Finding:
         lidar, base = (statistics.median(delays) for delays in self._delays.values())
         remedy = 'synchronize the clocks, with chrony for example'
-        if abs(lidar - base) > MAX_SCAN_DELAY:
-            return Finding(
-                'clocks',
-                f"the lidar's clock is skewed by {base - lidar:+.1f} s against the base's",
-                remedy,
-            )
+        if skew := describe_skew(base - lidar):
+            return Finding('clocks', skew, remedy)
         if abs(base) > STAMP_LIMIT and not self.count_publishers('/clock'):
             return Finding(
                 'clocks',
@@ -179,7 +184,8 @@ class DoctorNode(RustyNode):
         return Finding('clocks', f'the lidar and the base agree to {abs(lidar - base):.2f} s')
 
     def _check_view(self, scan: Scan) -> Finding:
-        if Surroundings(scan, CloseReturns().update(scan), Model.robot_radius, 0).blind_ahead:
+        radius = Model.pick(self.values).robot_radius
+        if Surroundings(scan, CloseReturns().update(scan), radius, 0).blind_ahead:
             return Finding(
                 'view',
                 'the lidar has no valid returns ahead, so the robot would not drive',
@@ -187,16 +193,12 @@ class DoctorNode(RustyNode):
             )
         return Finding('view', 'the lidar sees ahead')
 
-    def _check_fit(self, site: OccupancyMap) -> Finding:
-        pose_filter = PoseFilter(WallMap(site), Model(), Localizing())
-        pose_filter.update(Pose(), self._scans[-1])
+    def _check_fit(self, pose_filter: PoseFilter) -> Finding:
         text = f'at best {pose_filter.fit:.0%} of the scan fits the map'
-        return Finding(
-            'map',
-            text,
-            "check that this is the site's map, its resolution, and the lidar's transform"
-            * (pose_filter.fit < LEAST_FIT),
-        )
+        if self._lost and not any(self._lost):
+            return Finding('map', text)
+        remedy = "check that this is the site's map, its resolution, and the lidar's transform"
+        return Finding('map', text, remedy)
 
 
 def examine(
@@ -207,25 +209,11 @@ def examine(
     seconds: float,
     progress: Callable[[float], None],
 ) -> list[Finding]:
-    arguments = [
-        'rusty-nav',
-        '--ros-args',
-        '--log-level',
-        'error',
-        '-r',
-        f'__ns:=/{namespace.strip("/")}',
-    ]
+    rules = {'__ns': f'/{namespace.strip("/")}'}
     if own_tf:
-        arguments += ['-r', '/tf_static:=tf_static', '-r', '/clock:=clock']
-    with Runtime(arguments) as runtime:
-        node = runtime.add(
-            DoctorNode(
-                site,
-                parameter_overrides=[
-                    Parameter(name, value=value) for name, value in values.items()
-                ],
-            )
-        )
+        rules |= {topic: topic.lstrip('/') for topic in GLOBAL_TOPICS}
+    with Runtime([*remap_arguments(rules), *QUIET]) as runtime:
+        node = runtime.add(DoctorNode(site, parameter_overrides=overrides(values)))
         began = time.monotonic()
 
         def count_down() -> None:

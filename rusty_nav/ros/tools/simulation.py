@@ -1,26 +1,21 @@
 """The four nodes in one process, kept away from any real robot."""
 
-import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
-
-from rclpy.parameter import Parameter
 
 from rusty_nav.errors import InputError
 from rusty_nav.geometry.poses import Pose
 from rusty_nav.ros.controller.node import ControllerNode
 from rusty_nav.ros.localization.node import LocalizationNode
 from rusty_nav.ros.planner.node import PlannerNode
-from rusty_nav.ros.runtime.process import Runtime
+from rusty_nav.ros.runtime.isolation import isolate
+from rusty_nav.ros.runtime.process import QUIET, Runtime, overrides
 from rusty_nav.ros.simulator.node import SimulatorNode
 from rusty_nav.simulation.scores import Score
 from rusty_nav.world.belief import Belief
 from rusty_nav.world.occupancy import OccupancyMap
-
-REMAPPED = ('tf', 'tf_static', 'clock')
-WAYS_OUT = ('ROS_STATIC_PEERS', 'ROS_DISCOVERY_SERVER')
 
 
 @dataclass(frozen=True)
@@ -45,36 +40,22 @@ def run_simulation(
         raise InputError(
             f'--namespace must be a letter, then letters, digits or _, not {namespace!r}'
         )
-    for variable in WAYS_OUT:
-        os.environ.pop(variable, None)
-    os.environ['ROS_AUTOMATIC_DISCOVERY_RANGE'] = 'LOCALHOST'
-    arguments = [
-        'rusty-nav',
-        '--ros-args',
-        '--log-level',
-        'error',
-        '-r',
-        f'__ns:=/sim/{namespace}'.rstrip('/'),
-    ]
-    for topic in REMAPPED:
-        arguments += ['-r', f'/{topic}:={topic}']
-    for_simulator = [Parameter(name, value=value) for name, value in values.items()]
-    parameters = [*for_simulator, Parameter('use_sim_time', value=bool(values.get('fast')))]
-    with Runtime(arguments) as runtime:
+    for_simulator = overrides(values)
+    parameters = overrides({**values, 'use_sim_time': bool(values.get('fast'))})
+    with Runtime([*isolate(namespace), *QUIET]) as runtime:
         simulator = runtime.add(SimulatorNode(site, parameter_overrides=for_simulator))
         runtime.add(PlannerNode(site, parameter_overrides=parameters))
         localization = runtime.add(LocalizationNode(parameter_overrides=parameters))
         controller = runtime.add(ControllerNode(parameter_overrides=parameters))
 
         def snapshot() -> Snapshot:
-            status = ': '.join(filter(None, (controller.status.activity, controller.status.reason)))
             return Snapshot(
                 simulator.output.true_pose,
-                simulator.level.goal,
+                simulator.simulator.goal,
                 localization.output.latest,
-                status,
-                list(simulator.scores),
+                controller.status.report().text,
+                list(simulator.board.scores),
             )
 
         runtime.spin(lambda: watch(snapshot))
-    return list(simulator.scores)
+    return list(simulator.board.scores)

@@ -7,11 +7,6 @@ from PIL import Image
 from support.command import answer, refusal, run
 from support.worlds import REFERENCE, room, save_map, workshop
 
-from rusty_nav.cli.views.live import LiveView
-from rusty_nav.geometry.poses import Pose
-from rusty_nav.world.belief import Belief
-from rusty_nav.world.layouts import parse_layout
-
 
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
@@ -147,11 +142,7 @@ def test_help_loads_no_numerical_library():
     assert '--discount' in printed and printed.endswith('False\n')
 
 
-def test_the_live_view_shows_shelves_dock_belief_and_robot():
-    simulation = pytest.importorskip('rusty_nav.ros.tools.simulation')
-    belief = Belief(
-        0, np.array([0.5 + 1.5j, 1.5 + 0.5j]), np.zeros(2), np.array([0.8, 0.2]), np.zeros(2)
-    )
-    snapshot = simulation.Snapshot(Pose(0.5, 0.5, 0), 2.5 + 0.5j, belief, '[red]driving', [])
-    lines = LiveView(parse_layout('.#.\n..D'), 80, 24, 3).render(snapshot).plain.splitlines()
-    assert lines[:2] == ['▓▓██ ·', ' ▶▒▒ D'] and lines[-1] == '[red]driving'
+@pytest.mark.skipif(sys.version_info < (3, 15), reason='rclpy is built for this Python')
+@pytest.mark.parametrize('command', ['sim', 'doctor'])
+def test_without_a_build_of_rclpy_the_right_python_is_named(command):
+    assert 'Python 3.12 to 3.14' in refusal(command)

@@ -71,3 +71,15 @@ def test_a_new_map_ends_the_goal(network, planner):
     assert settled() == (3, 'active')
     network.send('map', messages.occupancy_grid(UNSTAMPED, room(8, 6)))
     network.until(lambda: 'goal failed: the map changed' in process.output)
+
+
+def test_a_map_that_is_not_latched_is_named_and_then_received(network):
+    network.publisher(OccupancyGrid, 'map')
+    planner = network.start('planner')
+    network.until(lambda: 'probe does not latch /sim/test/map' in planner.output)
+    network.repeat(
+        'map',
+        messages.occupancy_grid(UNSTAMPED, workshop()),
+        lambda: 'waiting for a goal' in planner.output,
+    )
+    assert planner.poll() is None

@@ -10,11 +10,10 @@ pytest.importorskip('rclpy')
 
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid, Path
-from rcl_interfaces.srv import DescribeParameters, GetParameters
 from sensor_msgs.msg import JointState, LaserScan, PointCloud2
 from std_msgs.msg import String
 from support.bayes import CELLS, dense_update
-from support.network import COMMAND
+from support.network import summary_in
 from support.worlds import ROOT, per_state
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker
@@ -31,10 +30,6 @@ def field(cloud, name):
     """A float32 field, read as any outside tool would."""
     (offset,) = [each.offset for each in cloud.fields if each.name == name]
     return np.ndarray(cloud.width, '<f4', bytes(cloud.data), offset, cloud.point_step)
-
-
-def summary_in(process):
-    return json.loads(re.findall(r'\{.*\}', process.output)[-1])
 
 
 def test_the_policy_topic_holds_the_reference_solution_for_late_subscribers(network):
@@ -109,21 +104,13 @@ def test_the_nodes_of_the_launch_file_dock_as_separate_processes(network):
     def resolved(text):
         return re.sub(r'\$\(var (\w+)\)', lambda match: values[match[1]], text)
 
-    remaps = [
-        part
-        for remap in launch.iter('set_remap')
-        for part in ('-r', f'{remap.get("from")}:={remap.get("to")}')
-    ]
     processes = {}
     for node in reversed(launch.findall('.//node[@pkg="rusty_nav"]')):
         parameters = {
             each.get('name'): resolved(each.get('value')) for each in node.findall('param[@name]')
         }
-        arguments = '--params-file', resolved(node.find('param[@from]').get('from')), *remaps
-        namespace = resolved(launch.find('.//push-ros-namespace').get('namespace')).strip('/')
-        processes[node.get('exec')] = network.start(
-            node.get('exec'), *arguments, namespace=namespace, **parameters
-        )
+        arguments = '--params-file', resolved(node.find('param[@from]').get('from'))
+        processes[node.get('exec')] = network.start(node.get('exec'), *arguments, **parameters)
     assert network.exit_code(processes['simulator']) == 0
     assert summary_in(processes['simulator'])['dock_rate'] == 1
     assert len(processes) == 4
@@ -177,98 +164,3 @@ def test_initialpose_sets_the_belief(network):
     )
     network.repeat('initialpose', hint, lambda: poses[-1].pose.covariance[0] < 0.01)
     assert pose_of(poses[-1].pose.pose).position == 5.5 + 5.5j
-
-
-@pytest.mark.parametrize(
-    'options',
-    [
-        '--episodes 30',
-        '--episodes 5 --policy point-based --sensor walls --budget 0.5',
-        'MAP --episodes 3 --level grid --cell-size 0.5 --policy voting',
-        'MAP --episodes 2',
-    ],
-    ids=['reference', 'point-based', 'drawn docks', 'velocity'],
-)
-def test_the_sim_command_docks_every_time(network, workshop_file, options):
-    process = network.run(
-        [*COMMAND, 'sim', '--fast', '--json', *options.replace('MAP', str(workshop_file)).split()]
-    )
-    assert network.exit_code(process) == 0, process.output
-    assert (
-        summary_in(process)['dock_rate'] == 1
-        and f'--episodes {summary_in(process)["episodes"]}' in options
-    )
-
-
-def test_the_sim_command_stays_in_its_namespace_and_ends_cleanly_on_ctrl_c(network, workshop_file):
-    statuses = network.records('/sim/status')
-    process = network.run([*COMMAND, 'sim', workshop_file, '--json', '--fast', '--episodes', 1000])
-    network.until(lambda: any(status['activity'] == 'driving' for status in statuses))
-    outside = {
-        topic
-        for topic, _ in network.node.get_topic_names_and_types()
-        if not topic.startswith('/sim/')
-    }
-    assert outside <= {'/diagnostics', '/rosout', '/parameter_events'}
-    assert process.stop() == 0 and 'episodes' in summary_in(process)
-
-
-@pytest.mark.parametrize(
-    ('executable', 'parameters', 'named'),
-    [
-        ('planner', {'map': 'gone.yaml'}, 'gone.yaml: No such file'),
-        ('planner', {'slip': 1.5}, 'slip must be'),
-        ('controller', {'max_sped': 0.1}, "did you mean 'max_speed'"),
-        ('controller', {'max_speed': 'quick'}, 'max_speed must be'),
-        ('planner', {**GRID, 'discount': 1, 'step_reward': 0}, 'step_reward'),
-        ('simulator', {}, 'needs the parameter map'),
-    ],
-)
-def test_a_bad_parameter_gets_one_message(network, executable, parameters, named):
-    process = network.start(executable, **parameters)
-    assert network.exit_code(process) == 2
-    assert named in process.output and process.output.count('\n') == 1
-
-
-def test_a_parameter_file_as_people_save_it(network, tmp_path):
-    path = tmp_path / 'mes paramètres.yml'
-    path.write_bytes(
-        (
-            '\ufeff/**:  \r\n  ros__parameters:\r\n    slip: 5e-2\r\n    discount: "1"\r\n    '
-            'level: Grid\r\n    colour: red\r\n'
-        ).encode()
-    )
-    planner = network.start('planner', '--params-file', path)
-    slip, discount, level = network.call(
-        GetParameters,
-        'planner/get_parameters',
-        GetParameters.Request(names=['slip', 'discount', 'level']),
-    ).values
-    assert (slip.double_value, discount.double_value, level.string_value) == (0.05, 1, 'grid')
-    (described,) = network.call(
-        DescribeParameters,
-        'planner/describe_parameters',
-        DescribeParameters.Request(names=['discount']),
-    ).descriptors
-    assert described.description and described.floating_point_range[0].to_value == 1
-    assert "no parameter 'colour'" in planner.output
-
-
-@pytest.mark.parametrize(
-    ('text', 'named'),
-    [
-        ('', 'empty'),
-        ('max_speed: 0.1', 'ros__parameters'),
-        ('controler:\n  ros__parameters:\n    slip: 0', "mean 'controller'"),
-        (
-            '/**:\n  ros__parameters:\n    max_speed: 0.1\n    max_speed: 1',
-            'max_speed is given twice',
-        ),
-    ],
-    ids=['empty', 'flat', 'misspelled node', 'twice'],
-)
-def test_a_bad_parameter_file_is_refused_by_name_and_cause(network, tmp_path, text, named):
-    (tmp_path / 'robot.yaml').write_text(text)
-    process = network.start('controller', '--params-file', tmp_path / 'robot.yaml')
-    assert network.exit_code(process) == 2
-    assert 'robot.yaml' in process.output and named in process.output

@@ -4,47 +4,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.worlds import room
+from support.worlds import room, scattered_site
 
-from rusty_nav.geometry.poses import Pose, arc
+from rusty_nav.geometry.poses import Pose
 from rusty_nav.parameters import Model
 from rusty_nav.world.cells import make_cells
 from rusty_nav.world.generated import map_from_floor
-from rusty_nav.world.raycast import RayCaster
 
 seeds = st.integers(0, 2**32 - 1)
-
-
-def scattered_site(rng, share):
-    site = map_from_floor(rng.random((30, 40)) > share, 0.07)
-    return replace(site, grid=replace(site.grid, origin=Pose(*rng.uniform(-3, 3, 3))))
-
-
-@given(seeds)
-def test_poses_compose_and_invert(seed):
-    first, second = (Pose(*row) for row in np.random.default_rng(seed).uniform(-3, 3, (2, 3)))
-    assert first.then(first.motion_to(second)) == pytest.approx(second)
-    assert first.then(first.inverse()) == pytest.approx(Pose(), abs=1e-12)
-
-
-def test_a_quarter_circle():
-    assert arc(np.pi, np.pi / 2) == pytest.approx(Pose(2, 2, np.pi / 2))
-
-
-@given(seeds, st.sampled_from([0.002, 0.02, 0.2]))
-def test_beams_end_where_tiny_steps_first_meet_a_wall(seed, share):
-    rng = np.random.default_rng(seed)
-    site = scattered_site(rng, share)
-    origin = site.grid.centres(rng.choice(np.flatnonzero(site.free))) + complex(
-        *rng.uniform(-0.02, 0.02, 2)
-    )
-    angles, steps = rng.uniform(-4, 4, 20), np.arange(0, 2, 1e-4)
-    stopped = ~np.append(site.free, False)[
-        site.grid.index_at(origin + np.exp(1j * angles)[:, None] * steps)
-    ]
-    expected = np.where(stopped.any(axis=1), steps[stopped.argmax(axis=1)], np.inf)
-    # A tiny step can still hop over the very tip of a corner.
-    assert np.isclose(RayCaster(site).cast(origin, angles, 2.0), expected, atol=2e-4).sum() >= 19
 
 
 @given(seeds, st.floats(0.05, 0.3), st.floats(0.05, 0.25))

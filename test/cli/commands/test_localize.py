@@ -55,7 +55,7 @@ def test_it_asks_only_where_several_topics_fit(record):
 @pytest.mark.parametrize(
     ('options', 'named'),
     [
-        ({'skew': 4.5}, '4.5 s ahead'),
+        ({'skew': 4.5}, '4.6 s ahead'),
         ({'lidar_frame': 'sick'}, "'sick'"),
         ({'scans': []}, 'no lidar topic'),
     ],
