@@ -26,6 +26,10 @@ def assert_stops_within(drive, seconds, reason):
     assert {moment.command for moment in drive.wait(1)} == {STILL}
 
 
+def test_a_cancel_waits_for_no_scan_or_timer(drive):
+    assert drive.controller.cancel(drive.base.time).velocity == STILL
+
+
 def test_a_cancel_is_answered_with_zero_and_then_cmd_vel_is_left_to_others(drive):
     drive.cancel()
     first, *rest = drive.wait(3)
