@@ -15,7 +15,7 @@ def ros_wheels(prefix, rclpy_version):
 
 
 EXTRAS = {
-    'bags': ['rosbags>=0.10.4'],
+    'bags': ['rosbags>=0.11'],
     'gym': ['gymnasium>=1.0'],
     'kilted': ros_wheels('ros-', '9.1.2'),
     'jazzy': ros_wheels('ros-jazzy-', '7.1.6'),

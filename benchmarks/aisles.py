@@ -14,7 +14,6 @@ import numpy as np
 
 from rusty_nav.geometry.poses import wrap
 from rusty_nav.simulation.closed_loop import ClosedLoop
-from rusty_nav.simulation.drive_base import TICKS_PER_SCAN
 from rusty_nav.world import generated
 
 STARTS_PER_WAREHOUSE, SCANS, RESOLUTION = 10, 100, 0.05
@@ -41,7 +40,7 @@ def main(starts):
         for _ in range(STARTS_PER_WAREHOUSE):
             kept = True
             for _ in range(SCANS):
-                for _ in range(TICKS_PER_SCAN):
+                for _ in range(loop.simulator.world.lidars.ticks_per_scan):
                     loop.tick()
                 belief, truth = loop.belief, loop.base.pose
                 if belief is None or not len(belief.positions):  # it is still searching

@@ -154,11 +154,11 @@ def bag(network, site, arguments):
     from sensor_msgs.msg import LaserScan
     from tf2_msgs.msg import TFMessage
 
-    from rusty_nav.ros.runtime.qos import ALL_STATIC
+    from rusty_nav.ros.runtime.qos import ALL_LATCHED
 
     kinds = {'/scan': LaserScan, '/odom': Odometry, '/tf': TFMessage, '/tf_static': TFMessage}
     outputs = {
-        topic: network.publisher(kind, HOME + topic, ALL_STATIC if 'static' in topic else RELIABLE)
+        topic: network.publisher(kind, HOME + topic, ALL_LATCHED if 'static' in topic else RELIABLE)
         for topic, kind in kinds.items()
     }
     network.publisher(OccupancyGrid, 'map', LATCHED).publish(

@@ -14,7 +14,6 @@ from rig import megabytes, random_poses
 import numpy as np
 
 from rusty_nav.simulation.closed_loop import ClosedLoop
-from rusty_nav.simulation.drive_base import TICKS_PER_SCAN
 from rusty_nav.world.map_files import load_map
 
 SCANS_PER_HOUR = 36_000
@@ -30,7 +29,7 @@ def main(name, hours=8):
     for hour in range(1, int(hours) + 1):
         for scan in range(SCANS_PER_HOUR):
             began = time.process_time()
-            for _ in range(TICKS_PER_SCAN):
+            for _ in range(loop.simulator.world.lidars.ticks_per_scan):
                 loop.tick()
             times[scan] = time.process_time() - began
             goal = loop.planner.goal

@@ -78,8 +78,21 @@ class Wheels(Group):
 
 
 @dataclass(frozen=True)
+class Sources(Group):
+    """The robot's sensors at velocity level."""
+
+    scan_topics: tuple[str, ...] = setting(
+        ('scan',), 'LaserScans, for localization and obstacles.', low=1, high=8
+    )
+    cloud_topics: tuple[str, ...] = setting((), 'PointCloud2s, for obstacles.', low=0, high=8)
+    robot_height: float = setting(
+        1.0, 'Higher points of a cloud are passed under, m.', low=0.1, high=5
+    )
+
+
+@dataclass(frozen=True)
 class LidarMount(Group):
-    """Where the lidar sits, used only where `tf2_msgs` is not installed."""
+    """Where the lidar sits: in a simulation, and on a robot without `tf2_msgs`."""
 
     lidar_x: float = setting(0.0, 'Ahead of the base frame, m.', low=-5, high=5)
     lidar_y: float = setting(0.0, 'Left of the base frame, m.', low=-5, high=5)
@@ -137,6 +150,19 @@ class Scenery(Group):
 
     lidar_beams: int = setting(360, 'Beams per scan.', low=16, high=4096)
     lidar_range: float = setting(12.0, 'Range of the lidar, m.', low=1, high=100)
+    lidar_rate: float = setting(
+        10.0, 'Sweeps per second, to the nearest 0.05 s each.', low=2, high=20
+    )
+    lidar_fov: float = setting(360.0, 'Field of view, in degrees.', low=30, high=360)
+    lidar_sweeps: bool = setting(True, 'Whether the robot moves on while the beam goes round.')
+    lidar_delay: float = setting(0.05, 'From the end of a sweep to its message, s.', low=0, high=2)
+    lidar_blank: str = setting(
+        'inf', 'What no return is written as.', choices=('inf', 'zero', 'nan')
+    )
+    lidars: int = setting(
+        1, 'A second one sits opposite the first, on the same topic.', low=1, high=2
+    )
+    posts: int = setting(0, "Posts of the robot's own frame that are in view.", low=0, high=8)
     pallets: int = setting(0, 'Standing obstacles that the map lacks.', low=0, high=100)
     walkers: int = setting(0, 'Walking obstacles.', low=0, high=100)
 
@@ -158,9 +184,9 @@ class GoalSource(Group):
 
 
 NODE_GROUPS: dict[str, tuple[type[Group], ...]] = {
-    'planner': (Stack, MapFiles, Model, Sensing, Acting, LidarMount),
-    'localization': (Stack, Model, Sensing, Localizing, Wheels, LidarMount),
-    'controller': (Stack, Model, Acting, Limits, Driving, Commanding, Wheels, LidarMount),
+    'planner': (Stack, MapFiles, Model, Sensing, Acting, Sources, Wheels, LidarMount),
+    'localization': (Stack, Model, Sensing, Localizing, Sources, Wheels, LidarMount),
+    'controller': (Stack, Model, Acting, Limits, Driving, Commanding, Sources, Wheels, LidarMount),
     'simulator': (
         Stack,
         MapFiles,
@@ -169,17 +195,28 @@ NODE_GROUPS: dict[str, tuple[type[Group], ...]] = {
         Limits,
         Driving,
         Wheels,
+        LidarMount,
         Episodes,
         Scenery,
         GoalSource,
     ),
     'navigate_to_pose': (Stack, Limits),
-    'doctor': (Stack, Model, Localizing, Wheels, LidarMount),
+    'doctor': (Stack, Model, Localizing, Sources, Wheels, LidarMount),
+}
+SETTINGS = {
+    name: declared
+    for groups in NODE_GROUPS.values()
+    for group in groups
+    for name, declared in group.settings().items()
 }
 # Nodes share one parameter file, so a name that is for another of them is no mistake.
-KNOWN_NAMES = {
-    name for groups in NODE_GROUPS.values() for group in groups for name in group.settings()
-}
+KNOWN_NAMES = {*SETTINGS}
+# The nodes must agree on these, and the robot stands if they do not.
+ROBOT_SIZE = ('robot_radius', 'robot_height')
+
+
+def names_of(node: str) -> set[str]:
+    return {name for group in NODE_GROUPS[node] for name in group.settings()}
 
 
 def with_map_defaults(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -190,3 +227,7 @@ def with_map_defaults(given: Mapping[str, Any]) -> dict[str, Any]:
     # On 0.1 m cells, the reference discount would make the robot loiter.
     preset = {'discount': REFERENCE_DISCOUNT} if name == REFERENCE_MAP and level == 'grid' else {}
     return {**preset, **given, 'level': level}
+
+
+def robot_size(values: Mapping[str, Any]) -> dict[str, float]:
+    return {name: values.get(name, SETTINGS[name].default) for name in ROBOT_SIZE}

@@ -8,6 +8,8 @@ from typing import Any, Self
 
 from rusty_nav.errors import InputError
 
+TRUTH = dict.fromkeys(('true', 'yes', 'on'), True) | dict.fromkeys(('false', 'no', 'off'), False)
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -24,6 +26,8 @@ class Setting:
     def allowed(self) -> str:
         if self.choices:
             return 'one of ' + ', '.join(self.choices)
+        if self.kind is tuple:
+            return f'a list of {self.low:g} to {self.high:g} names'
         if self.kind in (bool, str):
             return 'true or false' if self.kind is bool else 'text'
         number = 'a whole number' if self.kind is int else 'a number'
@@ -33,8 +37,14 @@ class Setting:
         """Return the value in this setting's type: 1 and '1' serve for 1.0, and 4.0 for 4."""
         if value is None and self.default is None:
             return None
+        if getattr(value, 'shape', None) == ():  # one of numpy's numbers
+            value = value.item()
+        if self.kind is tuple:
+            return self._names(name, value)
         if self.choices and isinstance(value, str):
             value = value.strip().lower()
+        elif self.kind is bool and isinstance(value, str):
+            value = TRUTH.get(value.lower(), value)
         elif self.kind in (int, float) and isinstance(value, str):
             with suppress(ValueError):
                 value = float(value)
@@ -46,6 +56,15 @@ class Setting:
         if not fits:
             raise InputError(f'{name} must be {self.allowed}, not {value!r}')
         return self.kind(value)
+
+    def _names(self, name: str, value: Any) -> tuple[str, ...]:
+        """One name serves for a list of it. ROS reads an empty list as no value at all."""
+        listed = value if isinstance(value, list | tuple) else [] if value is None else [value]
+        if all(isinstance(each, str) for each in listed):
+            names = tuple(dict.fromkeys(filter(None, listed)))
+            if self.low <= len(names) <= self.high:
+                return names
+        raise InputError(f'{name} must be {self.allowed}, not {value!r}')
 
 
 def setting(default: Any, description: str, kind: type | None = None, **limits: Any) -> Any:

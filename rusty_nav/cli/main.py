@@ -18,11 +18,12 @@ from rusty_nav.parameters import (
     Model,
     Scenery,
     Sensing,
+    Sources,
     Stack,
     Wheels,
 )
 
-FILTER_OPTIONS = ('slip', 'slip_length', 'drive_noise', 'turn_noise')
+FILTER_OPTIONS = ('robot_radius', 'slip', 'slip_length', 'drive_noise', 'turn_noise')
 
 
 @click.group(context_settings={'help_option_names': ['-h', '--help'], 'max_content_width': 100})
@@ -37,7 +38,7 @@ def command() -> None:
 
 @command.command()
 @options.simulation(episodes='3')
-@options.groups(Acting, Model, Sensing, Limits, Driving, Scenery)
+@options.groups(Acting, Model, Sensing, Limits, Driving, Scenery, LidarMount)
 @click.option('--namespace', default='', help='Run under /sim/NAME, beside another simulation.')
 def sim(**given: Any) -> None:
     """Run the four nodes over ROS 2, with a live view."""
@@ -54,7 +55,7 @@ def sim(**given: Any) -> None:
     multiple=True,
     help=f'Repeat to compare: {Acting.settings()["policy"].allowed}.',
 )
-@options.groups(Acting, Model, Sensing, Limits, Driving, Scenery, without=('policy',))
+@options.groups(Acting, Model, Sensing, Limits, Driving, Scenery, LidarMount, without=('policy',))
 @options.plot('evaluation.png')
 @options.output('--animate', ('.gif',), 'Film the first episode, at velocity level.')
 def evaluate(**given: Any) -> None:
@@ -94,11 +95,13 @@ def show_map(**given: Any) -> None:
 
 @command.command()
 @click.argument('bag')
-@click.option('--map', required=True, metavar='MAP', help='The map that the bag was recorded in.')
+@options.params_file
+@click.option('--map', metavar='MAP', help='The map that the bag was recorded in.')
 @click.option('--initial-pose', nargs=3, type=float, metavar='X Y YAW', help='In m and rad.')
-@click.option('--scan-topic', help='Needed only where several topics fit.')
-@click.option('--odom-topic', help='Likewise, for Odometry or JointState.')
+@click.option('--scan-topic', multiple=True, help="Repeat for several. [all of the robot's]")
+@click.option('--odom-topic', help='Odometry, JointState or /tf. [as a node would choose]')
 @options.output('--output', (), "Write the base's trajectory in TUM format.")
+@options.output('--csv', (), 'Write the pose, and how sure it is, at each scan.')
 @options.groups(Stack, Model, Localizing, only=('odom_frame', 'base_frame', *FILTER_OPTIONS))
 @options.groups(Wheels)
 @options.plot('trajectory.png')
@@ -112,11 +115,12 @@ def localize(**given: Any) -> None:
 
 @command.command()
 @click.option('--namespace', default='/', help="The robot's namespace.")
+@options.params_file
 @click.option('--map', metavar='MAP', help='Check the scans against this, not the map topic.')
 @click.option('--seconds', default=5.0, type=click.FloatRange(1, 600), help='How long to listen.')
 @click.option('--own-tf', is_flag=True, help="The robot's tf topics are inside its namespace.")
-@options.groups(Stack, Wheels, LidarMount, without=('level',))
-@options.groups(Model, Localizing, only=('robot_radius', *FILTER_OPTIONS))
+@options.groups(Stack, Sources, Wheels, LidarMount, without=('level',))
+@options.groups(Model, Localizing, only=FILTER_OPTIONS)
 @options.as_json
 def doctor(**given: Any) -> None:
     """Listen to a live robot, and name what would stop it. Exits 1 if anything would."""

@@ -7,23 +7,32 @@ from typing import Any
 
 import click
 
+from rusty_nav.cli.views.terminal import warn
 from rusty_nav.errors import InputError
-from rusty_nav.parameters import LEVELS, REFERENCE_MAP, Episodes
+from rusty_nav.parameters import LEVELS, Episodes
 from rusty_nav.settings import Group, Setting
 
 type Decorator = Callable[[Any], Any]
 PICTURES = ('.png', '.pdf', '.svg')
 
 as_json = click.option('--json', is_flag=True, help='Print one JSON object and nothing else.')
+params_file = click.option(
+    '--params-file', metavar='FILE', help="The robot's parameter file. Options override it."
+)
 
 
 class Given(dict[str, Any]):
-    """The options that the user gave. What is absent takes its group's default."""
+    """The options that were `typed`, over the parameter file. The rest take their defaults."""
 
     def __init__(self, options: dict[str, Any]) -> None:
-        super().__init__(
-            {name: value for name, value in options.items() if value not in (None, ())}
-        )
+        self.typed = {name: value for name, value in options.items() if value not in (None, ())}
+        super().__init__()
+        if 'params_file' in self.typed:
+            from rusty_nav.parameter_files import ParameterFile  # YAML would slow the help down
+
+            from_file = ParameterFile(self.typed['params_file']).values(warn)
+            self.update({name: value for name, value in from_file.items() if value != ''})
+        self.update(self.typed)
         for name, value in self.items():
             if isinstance(value, tuple) and not all(
                 isinstance(part, str) or math.isfinite(part) for part in value
@@ -51,6 +60,11 @@ def _option(name: str, setting: Setting) -> Decorator:
     def check(_context: Any, _option: Any, value: Any) -> Any:
         return None if value is None else setting.checked(flag(name), value)
 
+    if setting.kind is tuple:
+        return click.option(flag(name), multiple=True, metavar='TOPIC', help=setting.description)
+    if setting.kind is bool and setting.default:
+        both = f'{flag(name)}/{flag(f"no_{name}")}'
+        return click.option(both, default=None, help=setting.description)
     if setting.kind is bool:
         return click.option(flag(name), is_flag=True, default=None, help=setting.description)
     default = '' if setting.default is None else f' [{setting.default}]'
@@ -97,9 +111,10 @@ def plot(default: str) -> Decorator:
     )
 
 
-map_argument = _together(click.argument('map', default=REFERENCE_MAP, metavar='[MAP]'), as_json)
+map_argument = _together(click.argument('map', required=False, metavar='[MAP]'), as_json)
 map_and_goal = _together(
     map_argument,
+    params_file,
     click.option(
         '--goal', nargs=2, type=float, metavar='X Y', help="In metres, in place of the map's dock."
     ),
@@ -112,7 +127,6 @@ def simulation(episodes: str) -> Decorator:
         click.option(
             '--level',
             type=click.Choice([*LEVELS, 'auto']),
-            default='auto',
             help='[grid on text and MovingAI maps, else velocity]',
         ),
         click.option(

@@ -6,30 +6,35 @@
 import math
 from collections.abc import Mapping
 from concurrent.futures import Future
+from dataclasses import astuple
 from typing import Any, NamedTuple
 
-from rusty_nav.arrays import Mask
 from rusty_nav.background import Submit, run_now
 from rusty_nav.control.cost_field import CostField
 from rusty_nav.control.driver import Command, Driver
 from rusty_nav.control.governor import Governor, braking_distance
+from rusty_nav.control.look_round import LookRound
 from rusty_nav.control.patience import Patience
 from rusty_nav.control.status import Activity, Status
-from rusty_nav.control.surroundings import CloseReturns, Surroundings
+from rusty_nav.control.surroundings import Surroundings
 from rusty_nav.errors import InputError
 from rusty_nav.geometry.velocity import STILL, Velocity
-from rusty_nav.parameters import Acting, Driving, Limits, Model
+from rusty_nav.parameters import Acting, Driving, Limits, Model, robot_size
 from rusty_nav.planning.goals import Goal, GoalState, reconcile
 from rusty_nav.planning.plan import Plan
+from rusty_nav.sensing.cadence import Fault
 from rusty_nav.sensing.clocks import is_late
+from rusty_nav.sensing.lidar import Unused
 from rusty_nav.sensing.readings import RawScan
-from rusty_nav.sensing.scans import Scan
-from rusty_nav.sensing.sensors import Fault, Sensors
+from rusty_nav.sensing.sensors import Sensors
 from rusty_nav.world.belief import Belief
 
 WATCH_PERIOD = 0.1  # s between calls of `watch`; with the time to go stale, the reaction time
-BELIEF_STALE_AFTER, PLANNER_STALE_AFTER = 0.29, 1.5  # s
-MAX_BELIEF_DELAY = 0.6  # s behind the newest scan, by their stamps
+SHORTEST_PERIOD = 0.04  # s between answers to one lidar
+PLANNER_STALE_AFTER = 1.5  # s
+# Beliefs come with the scans, so these add to the lidars' time-out: for how long none may come, and
+# for how far one may be stamped behind the newest scan.
+BELIEF_SILENCE, BELIEF_DELAY = -0.06, 0.25
 ZEROS_AFTER_GOAL = 1.0  # s; after that `cmd_vel` is left to others, such as a joystick
 EXPLORING_PATIENCE = 5  # times the usual; telling aisles apart can take a long drive
 SWAY = 0.6  # m beyond the lookahead in which obstacles still sway the choice
@@ -58,8 +63,12 @@ class Controller:
         self.goal: Goal | None = None
         self._governor = Governor(Limits.pick(values))
         self._driver = Driver(self._model, self.limits, self._driving)
+        self._changed_limits: Limits | None = None
+        self._size = robot_size(values)
+        self._disagreements: dict[str, str] = {}
         self._patience = Patience()
-        self._close_returns = CloseReturns()
+        self._answered: dict[tuple[str, str], float] = {}  # a stamp for each lidar
+        self._look_round = LookRound()
         self._belief: Belief | None = None
         self._field: CostField | None = None
         self._planned_for: str | None = None
@@ -71,13 +80,27 @@ class Controller:
         return self._governor.limits
 
     def set_limits(self, limits: Limits) -> None:
-        self._governor.limits = limits
+        self._governor.limits = self._changed_limits = limits
         self._driver = Driver(self._model, limits, self._driving)
 
-    def hear_planner(self, goal: Goal | None, now: float) -> None:
+    def hear_size(self, node: str, size: Mapping[str, float]) -> None:
+        """The robot's size, as another node was told it."""
+        self._disagreements.pop(node, None)
+        for name, ours in self._size.items():
+            if size[name] != ours:
+                self._disagreements[node] = (
+                    f'{name} is {size[name]:g} in {node}, but {ours:g} in the controller; '
+                    'give all nodes the same parameters'
+                )
+
+    def hear_planner(self, goal: Goal | None, kept: Limits | None, now: float) -> None:
+        """`kept` is what was set at run time. After a restart, each limit that is lower holds."""
         self._heard_planner = now
+        if kept and self._changed_limits is None:
+            self.set_limits(Limits(*map(min, astuple(kept), astuple(self.limits))))
         if goal is not None and (self.goal is None or goal.id != self.goal.id):
             self._patience = Patience()
+            self._look_round = LookRound()
             self._driver = Driver(self._model, self.limits, self._driving)
         self.goal = reconcile(goal, self.goal)
 
@@ -91,12 +114,14 @@ class Controller:
             self._heard_belief = now
 
     def add_scan(self, raw: RawScan, now: float) -> ControllerOutput | None:
-        """The answer to a scan, unless it is empty, late or repeated."""
-        scan = self.sensors.add_scan(raw, now)
-        if scan is None or not len(scan.ranges):
+        """The answer to a scan, unless it is of no use or its lidar has just had one."""
+        scan, lidar = self.sensors.add_scan(raw, now), (raw.topic, raw.frame)
+        if isinstance(scan, Unused) or not len(scan.ranges):
             return None
-        too_close = self._close_returns.update(scan)
-        return self.watch(now) or self._output(self._drive(scan, too_close, now), now)
+        if 0 <= scan.stamp - self._answered.get(lidar, -math.inf) < SHORTEST_PERIOD:
+            return None
+        self._answered[lidar] = scan.stamp
+        return self.watch(now) or self._output(self._drive(now), now)
 
     def cancel(self, now: float) -> ControllerOutput | None:
         self.goal = self.goal and self.goal.ended(GoalState.CANCELLED)
@@ -122,19 +147,21 @@ class Controller:
         if command.activity != Activity.IDLE:
             self._last_busy = now
         velocity = command.velocity if self.is_commanding(now) else None
-        return ControllerOutput(velocity, Status(command.activity, command.reason, self.goal))
+        return ControllerOutput(
+            velocity, Status(command.activity, command.reason, self.goal, self._changed_limits)
+        )
 
     def _idle(self, now: float) -> Command:
         reason = self.goal.describe() if self.goal else 'no goal'
         return Command(self._governor.stop(now), Activity.IDLE, reason)
 
     def _belief_fault(self, now: float) -> Fault | None:
-        belief, scan = self._belief, self.sensors.scan
-        assert scan is not None
+        belief, timeout = self._belief, self.sensors.timeout(now)
+        newest = max(lidar.scan.stamp for lidar in self.sensors.working_lidars(now) if lidar.scan)
         if (
             belief is None
-            or not 0 <= now - self._heard_belief <= BELIEF_STALE_AFTER
-            or abs(scan.stamp - belief.stamp) > MAX_BELIEF_DELAY
+            or not 0 <= now - self._heard_belief <= timeout + BELIEF_SILENCE
+            or abs(newest - belief.stamp) > timeout + BELIEF_DELAY
         ):
             return Fault('no fresh belief from localization', 'belief')
         return Fault(belief.describe()) if belief.lost else None
@@ -144,20 +171,27 @@ class Controller:
             self._field, self._planned_for = self._coming.result()
             self._coming = None
             self._patience.rebase()
+        for disagreement in self._disagreements.values():
+            return Fault(disagreement)
         if not 0 <= now - self._heard_planner <= PLANNER_STALE_AFTER:
             return Fault('the planner is silent')
         return None if self._planned_for == goal.id else Fault('the plan has not come yet')
 
-    def _drive(self, scan: Scan, too_close: Mask, now: float) -> Command:
+    def _drive(self, now: float) -> Command:
         assert self.goal and self._belief and self._field
-        history = self.sensors.odometry
-        odometry = history.at(scan.stamp)
-        belief = self._belief.after(history.at(self._belief.stamp).motion_to(odometry))
-        reach = max(
-            self._driver.lookahead, braking_distance(self._governor.velocity.speed, self.limits)
+        sensors, governor = self.sensors, self._governor
+        odometry = sensors.odometry.pose
+        belief = self._belief.after(sensors.odometry.at(self._belief.stamp).motion_to(odometry))
+        governor.reaction_time = sensors.timeout(now) + WATCH_PERIOD
+        braking = braking_distance(governor.velocity.speed, self.limits, governor.reaction_time)
+        around = Surroundings(
+            sensors.observation(sensors.odometry.stamp, now),
+            self._model.robot_radius,
+            max(self._driver.lookahead, braking) + SWAY,
         )
-        around = Surroundings(scan, too_close, self._model.robot_radius, reach + SWAY)
         intent = self._driver.intent(self._field, belief, self.goal.pose, around, odometry, now)
+        if intent.blind and any(lidar.blanks.untried for lidar in sensors.working_lidars(now)):
+            intent = self._look_round.command(odometry, self.limits) or intent
         if intent.arrived and self._governor.at_rest(now):
             self.goal = self.goal.ended(GoalState.REACHED)
             return self._idle(now)
@@ -166,7 +200,10 @@ class Controller:
         velocity = self._governor.towards(intent.velocity, around, now)
         if velocity == STILL and intent.velocity != STILL:
             return self._patiently(Command(STILL, Activity.WAITING, 'braking for an obstacle'), now)
-        return self._patiently(Command(velocity, intent.activity, intent.reason), now)
+        reasons = filter(
+            None, [intent.reason, *(each.reason for each in sensors.lidar_faults(now))]
+        )
+        return self._patiently(Command(velocity, intent.activity, '; '.join(reasons)), now)
 
     def _patiently(self, command: Command, now: float) -> Command:
         exploring = command.activity == Activity.EXPLORING

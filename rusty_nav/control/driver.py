@@ -25,6 +25,7 @@ class Command(NamedTuple):
     activity: Activity
     reason: str = ''
     arrived: bool = False
+    blind: bool = False
 
 
 class Driver:
@@ -56,7 +57,7 @@ class Driver:
         if not self._steering.on_the_plan(field.at(belief.positions)[1]).any():
             return Command(STILL, Activity.WAITING, 'there is no way through to the goal')
         if around.blind_ahead:
-            return Command(STILL, Activity.WAITING, 'the lidar cannot see ahead')
+            return Command(STILL, Activity.WAITING, 'the lidar cannot see ahead', blind=True)
         choice = self._steering.choose(field, belief, goal.position, around, odometry, now)
         if choice is None:
             self._aligning = there

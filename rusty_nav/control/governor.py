@@ -9,18 +9,18 @@ from rusty_nav.control.surroundings import Surroundings
 from rusty_nav.geometry.velocity import STILL, Velocity
 from rusty_nav.parameters import Limits
 
-REACTION_TIME = 0.45  # s; the longest that a command stands after the lidar falls silent
+REACTION_TIME = 0.45  # s; the longest that a command stands after a 10 Hz lidar falls silent
 BRAKING_MARGIN = 0.012  # m
 LONGEST_STEP = 0.2  # s of acceleration in one command
 SAMPLE_SPACING = 0.04  # m
 
 
-def braking_distance(speed: float, limits: Limits) -> float:
-    return speed * REACTION_TIME + speed**2 / (2 * limits.max_acceleration)
+def braking_distance(speed: float, limits: Limits, reaction_time: float) -> float:
+    return speed * reaction_time + speed**2 / (2 * limits.max_acceleration)
 
 
 def speed_to_stop_within(distance: float, limits: Limits) -> float:
-    """The inverse of `braking_distance`."""
+    """The inverse of `braking_distance`, at the usual reaction time."""
     lag = limits.max_acceleration * REACTION_TIME
     return math.sqrt(lag**2 + 2 * limits.max_acceleration * max(distance, 0)) - lag
 
@@ -28,6 +28,7 @@ def speed_to_stop_within(distance: float, limits: Limits) -> float:
 class Governor:
     def __init__(self, limits: Limits) -> None:
         self.limits, self.velocity = limits, STILL
+        self.reaction_time = REACTION_TIME
         self._time = self._stopped_at = self._rolls_for = 0.0
 
     def at_rest(self, now: float) -> bool:
@@ -65,7 +66,7 @@ class Governor:
     def _can_brake(self, command: Velocity, around: Surroundings) -> bool:
         if command.speed == 0:
             return True
-        distance = braking_distance(command.speed, self.limits)
+        distance = braking_distance(command.speed, self.limits, self.reaction_time)
         distances = np.linspace(0, distance, 4 + int(distance / SAMPLE_SPACING))[1:]
         # A base lags its command, and may stop turning before it stops rolling.
         curvatures = np.array([[1.0], [0.5]]) * command.turn_rate / command.speed

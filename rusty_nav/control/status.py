@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
+from rusty_nav.parameters import Limits
 from rusty_nav.planning.goals import Goal
 from rusty_nav.reports import Report
 
@@ -17,9 +18,12 @@ class Activity(StrEnum):
 
 @dataclass(frozen=True)
 class Status:
+    """`limits` is there once they were set at run time, so that the planner can keep them."""
+
     activity: Activity
     reason: str
     goal: Goal | None
+    limits: Limits | None = None
 
     def report(self) -> Report:
         text = ': '.join(filter(None, (self.activity, self.reason)))

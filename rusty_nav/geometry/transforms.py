@@ -13,20 +13,34 @@ IDENTITY = np.eye(4)
 MAX_COORDINATE = 1e8
 
 
-def rigid_matrix(translation: Sequence[float], quaternion: Sequence[float]) -> Floats:
-    (east, north, up), (x, y, z, w) = translation, quaternion
-    length = math.hypot(x, y, z, w)
-    if not 0.5 < length < 2:
+def check_rigid(translation: Sequence[float], quaternion: Sequence[float]) -> None:
+    if not 0.5 < math.hypot(*quaternion) < 2:
         raise InputError('its orientation is not a unit quaternion')
     if not math.hypot(*translation) < MAX_COORDINATE:
         raise InputError('its position is not a finite place')
-    twice = 2 / length**2
+
+
+def rigid_matrix(translation: Sequence[float], quaternion: Sequence[float]) -> Floats:
+    check_rigid(translation, quaternion)
+    (east, north, up), (x, y, z, w) = translation, quaternion
+    twice = 2 / (x * x + y * y + z * z + w * w)
     return np.array([
         [1 - twice * (y * y + z * z), twice * (x * y - z * w), twice * (x * z + y * w), east],
         [twice * (x * y + z * w), 1 - twice * (x * x + z * z), twice * (y * z - x * w), north],
         [twice * (x * z - y * w), twice * (y * z + x * w), 1 - twice * (x * x + y * y), up],
         [0, 0, 0, 1],
     ])  # fmt: skip
+
+
+def slerp(first: Sequence[float], second: Sequence[float], share: float) -> Floats:
+    """The quaternion this share of the way from one rotation to another, by the shorter arc."""
+    start, end = (np.divide(each, math.hypot(*each)) for each in (first, second))
+    cosine = float(start @ end)
+    angle = math.acos(min(abs(cosine), 1))
+    # Written with sinc, the weights hold for equal rotations too.
+    shares = np.array([1 - share, share])
+    weights = shares * np.sinc(shares * angle / math.pi) / np.sinc(angle / math.pi)
+    return np.asarray(weights[0] * start + math.copysign(weights[1], cosine) * end)
 
 
 def planar(matrix: Floats) -> Pose:

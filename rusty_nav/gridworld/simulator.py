@@ -10,10 +10,12 @@ from rusty_nav.geometry.poses import Pose, wrap
 from rusty_nav.gridworld.controller import Action
 from rusty_nav.gridworld.world import GridWorld
 from rusty_nav.parameters import Episodes, Model, Sensing, Stack, Wheels
-from rusty_nav.planning.goals import Goal, GoalState
+from rusty_nav.planning.goals import Goal, GoalRequest, GoalState
 from rusty_nav.sensing.clocks import same_stamp
+from rusty_nav.sensing.readings import Transform
 from rusty_nav.simulation.encoders import Encoders
-from rusty_nav.simulation.outputs import GoalRequest, SimulatorOutput, Step, full_circle
+from rusty_nav.simulation.lidars import LIDAR_FRAMES
+from rusty_nav.simulation.outputs import SimulatorOutput, Step, full_circle
 from rusty_nav.simulation.scores import Scoreboard
 from rusty_nav.world.occupancy import OccupancyMap
 from rusty_nav.world.slip import ACTIONS, HEADINGS
@@ -47,6 +49,9 @@ class GridSimulator:
         self._announced: float | None = None  # when the present step was first put out
         self._action: int | None = None
         self._begin_episode()
+
+    def static_transforms(self) -> list[Transform]:
+        return [Transform.in_plane(0, self._stack.base_frame, LIDAR_FRAMES[0], Pose())]
 
     def hear_goal(self, goal: Goal) -> None:
         """The dock goes where the planner's goal is. Someone else's goal starts a new episode."""
@@ -122,7 +127,7 @@ class GridSimulator:
             self._encoders.odometry(stamp, self._stack),
             self._encoders.joints(stamp),
             Pose.at(world.tasks.position(robot.states[0]), self._yaw + world.cells.grid.origin.yaw),
-            scan=full_circle(stamp, 0.0, self._reading, 0.0, world.sensor.reach),
+            scans=[full_circle(stamp, 0.0, self._reading, 0.0, world.sensor.reach)],
             step=Step(self._run, self._episode, robot.step, stamp, dock, score.docked, score.bumps),
             goal_request=None
             if self._request is None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rusty_nav.arrays import Floats
 from rusty_nav.errors import InputError
 from rusty_nav.geometry.poses import Pose
-from rusty_nav.sensing.scans import Scan
+from rusty_nav.sensing.observation import Observation
 from rusty_nav.world.belief import Belief
 from rusty_nav.world.grid import OFF_GRID
 from rusty_nav.world.occupancy import OccupancyMap
@@ -20,7 +20,7 @@ class Estimate:
     pose: Pose | None
     covariance: Floats | None
     map_to_odom: Pose | None
-    scan: Scan | None = None
+    observation: Observation | None = None  # that was matched for it
 
 
 class BaseLocalizer(ABC):

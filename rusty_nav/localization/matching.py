@@ -5,7 +5,7 @@ import numpy as np
 from rusty_nav.localization.lattice import best_in_patches
 from rusty_nav.localization.modes import DEPTH, Modes
 from rusty_nav.localization.wall_map import WallMap
-from rusty_nav.sensing.scans import Scan
+from rusty_nav.sensing.observation import Observation
 
 MANY_MODES = 30
 BEAMS, BEAMS_FOR_MANY_MODES = 400, 90
@@ -15,11 +15,11 @@ ROUND_WEIGHT = 0.4  # a post or corner has no normal, so its offset says less
 INDEPENDENT_RETURNS = 20
 
 
-def match(walls: WallMap, prior: Modes, scan: Scan) -> Modes:
+def match(walls: WallMap, prior: Modes, observation: Observation) -> Modes:
     """The peak of each mode's posterior, and the covariance about it."""
     states = prior.states.copy()
-    states[:, :3] += best_in_patches(walls, prior, scan.points)
-    points = scan.thinned(BEAMS if len(prior) < MANY_MODES else BEAMS_FOR_MANY_MODES)
+    states[:, :3] += best_in_patches(walls, prior, observation.points)
+    points = observation.thinned(BEAMS if len(prior) < MANY_MODES else BEAMS_FOR_MANY_MODES)
     prior_information = np.linalg.inv(prior.covariances)
     variances = RETURN_DEVIATION**2 + (BEARING_DEVIATION * abs(points)) ** 2
     per_return = min(1, INDEPENDENT_RETURNS / len(points)) / variances

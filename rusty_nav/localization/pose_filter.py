@@ -8,7 +8,7 @@ import numpy as np
 from rusty_nav.arrays import Floats
 from rusty_nav.background import Submit, run_now
 from rusty_nav.geometry.poses import Pose, wrap
-from rusty_nav.localization.fit import Fit, measure_fit, walls_unseen
+from rusty_nav.localization.fit import Fit, measure_fit, misses_the_walls
 from rusty_nav.localization.matching import match
 from rusty_nav.localization.modes import Modes
 from rusty_nav.localization.motion_model import MotionModel
@@ -16,12 +16,11 @@ from rusty_nav.localization.search import MAX_MODES, Found, find_modes
 from rusty_nav.localization.wall_map import WallMap
 from rusty_nav.localization.watchdog import Watchdog
 from rusty_nav.parameters import Localizing, Model
-from rusty_nav.sensing.scans import Scan
+from rusty_nav.sensing.observation import Observation
 from rusty_nav.world.belief import Belief
 
 MIN_RETURNS = 8
 WIDEST_PATCH = np.array([0.75, 0.75, 0.45])  # deviations in m and rad that tracking can cover
-BLIND = 0.05  # the share of walls in view that a blank scan must miss, to be disbelieved
 MAP_ERROR = np.diag([0.025, 0.025, 0.008]) ** 2  # which no number of scans averages away
 
 # Evidence, in natural logs. Errors of the map repeat in every scan, so small differences in fit
@@ -69,33 +68,38 @@ class PoseFilter:
         """Count the next scan as a new view, though the robot has not moved."""
         self._views = max(self._views, 1.0)
 
-    def update(self, motion: Pose, scan: Scan) -> None:
+    def update(self, motion: Pose, observation: Observation) -> None:
         moved = abs(motion.position) + abs(motion.yaw)
         self._views = min(self._views + moved / NEW_VIEW, VIEWS_WHEN_STILL)
         self._since_search = self._since_search.then(motion)
         before, self._modes = self._modes, self._motion.predict(self._modes, motion)
-        if len(scan.points) < MIN_RETURNS:
-            # In a wide hall that is as it should be. Among walls, the lidar is covered or broken.
-            if len(before) and (unseen := walls_unseen(self.walls, self._modes[:1], scan)) > BLIND:
-                self._watchdog.observe(0.0, unseen, unrivalled=False)
+        # Blank beams are as they should be in a wide hall. Among walls, the lidar is covered.
+        blind = bool(len(before)) and any(
+            misses_the_walls(self.walls, self._modes[:1], scan) for scan in observation.scans
+        )
+        if len(observation.points) < MIN_RETURNS:
+            if blind:
+                self._watchdog.observe(0.0, 0.0, unrivalled=False)
             return
-        modes, fit = self._track(scan, abs(motion.position))
+        modes, fit = self._track(observation, abs(motion.position), blind)
         if moved < 1e-4 and self._views < 1 and len(modes) == len(before):
             modes = replace(modes, covariances=before.covariances)
         if self._search is None and self._needs_search():
             self.searches, self._since_search = self.searches + 1, Pose()
-            self._search = self._submit(lambda: find_modes(self.walls, self._motion, scan))
+            self._search = self._submit(lambda: find_modes(self.walls, self._motion, observation))
         if self._search is not None and self._search.done():
-            modes = self._with_found(modes, self._search.result(), scan)
-            fit = measure_fit(self.walls, modes, scan) if len(modes) else None
+            modes = self._with_found(modes, self._search.result(), observation)
+            fit = measure_fit(self.walls, modes, observation) if len(modes) else None
         if fit is not None:
             self._weigh(modes, fit)
 
-    def _track(self, scan: Scan, step: float) -> tuple[Modes, Fit | None]:
+    def _track(
+        self, observation: Observation, step: float, blind: bool
+    ) -> tuple[Modes, Fit | None]:
         if not len(self._modes):
             return self._modes, None
-        modes = match(self.walls, self._modes, scan)
-        fit = measure_fit(self.walls, modes, scan)
+        modes = match(self.walls, self._modes, observation)
+        fit = measure_fit(self.walls, modes, observation)
         reach, self._last_step = 0.25 + max(step, self._last_step), step
         if self._odometry_failed or self._watchdog.is_odd(fit.hit[0], fit.through[0]):
             # Odometry has gross faults too: a wheel spins, a driver restarts, a sign is wrong.
@@ -106,13 +110,14 @@ class PoseFilter:
                 best.covariances + widening,
                 best.log_weights + (FAULT_PERSISTS if self._odometry_failed else ODOMETRY_FAULT),
             )
-            modes += match(self.walls, widened, scan)
-            fit = measure_fit(self.walls, modes, scan)
+            modes += match(self.walls, widened, observation)
+            fit = measure_fit(self.walls, modes, observation)
             self.look_again()
         best_fit = int(np.argmax(modes.log_weights + _evidence(fit)))
         self._odometry_failed = best_fit >= len(self._modes)  # and may well do so again
         unrivalled = fit.score[best_fit] > fit.score.max() - SAME_FIT
-        self._watchdog.observe(fit.hit[best_fit], fit.through[best_fit], unrivalled)
+        hit = 0.0 if blind else fit.hit[best_fit]
+        self._watchdog.observe(hit, fit.through[best_fit], unrivalled and not blind)
         return modes, fit
 
     def _needs_search(self) -> bool:
@@ -123,10 +128,12 @@ class PoseFilter:
             or (self._crowded_out and new_view)
         )
 
-    def _with_found(self, modes: Modes, found: Found, scan: Scan) -> Modes:
+    def _with_found(self, modes: Modes, found: Found, observation: Observation) -> Modes:
         rivals = found.modes
         if len(rivals) and self._since_search != Pose():
-            rivals = match(self.walls, self._motion.predict(rivals, self._since_search), scan)
+            rivals = match(
+                self.walls, self._motion.predict(rivals, self._since_search), observation
+            )
         trusted = len(modes) and not self._crowded_out and self._unconfirmed <= 0
         priors = np.full(len(rivals), CARRIED if trusted else 0.0)
         if self._vague_hint is not None:

@@ -13,7 +13,7 @@ from rusty_nav.localization.matching import match
 from rusty_nav.localization.modes import Modes
 from rusty_nav.localization.motion_model import MotionModel
 from rusty_nav.localization.wall_map import COARSE, SCORE_LEVELS, WallMap
-from rusty_nav.sensing.scans import Scan
+from rusty_nav.sensing.observation import Observation
 
 SEARCH_BEAMS, COARSE_TURN = 60, math.radians(4)
 SEARCH_REACH = 15.0
@@ -29,12 +29,12 @@ class Found(NamedTuple):
     crowded_out: bool  # whether poses that fit just as well had to be left out
 
 
-def find_modes(walls: WallMap, motion: MotionModel, scan: Scan) -> Found:
-    modes = motion.modes_at(_likely_poses(walls, scan.points, MAX_PEAKS), PEAK_COVARIANCE)
+def find_modes(walls: WallMap, motion: MotionModel, observation: Observation) -> Found:
+    modes = motion.modes_at(_likely_poses(walls, observation.points, MAX_PEAKS), PEAK_COVARIANCE)
     if not len(modes):
         return Found(modes, False)
-    modes = match(walls, modes, scan)
-    behind = measure_fit(walls, modes, scan).quality
+    modes = match(walls, modes, observation)
+    behind = measure_fit(walls, modes, observation).quality
     behind = behind.max() - behind
     peaks_ran_out = len(modes) == MAX_PEAKS and behind[-MAX_PEAKS // 20 :].min() < EQUAL
     best = np.argsort(behind)[: 2 * MAX_MODES]

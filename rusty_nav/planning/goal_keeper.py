@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from rusty_nav.geometry.poses import Pose
-from rusty_nav.planning.goals import Goal, GoalState, reconcile
+from rusty_nav.planning.goals import Goal, GoalRequest, GoalState, reconcile
 
 ABANDONED_AFTER = 60.0  # s without the controller; a rebooted robot must not set off by itself
 REPEATS_PAUSE = 2.0  # s
@@ -24,6 +24,12 @@ class GoalKeeper:
         else:
             self.goal = Goal(pose, stamp)
         self._asked = wall_time
+
+    def refuse(self, request: GoalRequest, reason: str) -> None:
+        """Whoever asked for another goal no longer wants the present one, so that ends too."""
+        refused = Goal(request.pose, request.stamp).ended(GoalState.REFUSED, reason)
+        if self.goal is None or refused != replace(self.goal, id=refused.id):
+            self.goal = refused
 
     def _is_repeat(self, present: Goal, pose: Pose, stamp: float, wall_time: float) -> bool:
         if pose != present.pose or present.active:

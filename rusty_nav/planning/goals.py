@@ -5,6 +5,7 @@ from __future__ import annotations
 import uuid
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
+from typing import NamedTuple
 
 from rusty_nav.geometry.poses import Pose
 
@@ -15,6 +16,14 @@ class GoalState(StrEnum):
     CANCELLED = auto()
     REFUSED = auto()
     FAILED = auto()
+
+
+class GoalRequest(NamedTuple):
+    """A frame of None is the map's."""
+
+    pose: Pose
+    stamp: float = 0.0
+    frame: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,14 @@
-"""What the lidar keeps seeing where the map has floor."""
+"""What the robot keeps seeing where the map has floor."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from rusty_nav.arrays import Floats, Ints, Mask, Points
 from rusty_nav.geometry.poses import Pose
+from rusty_nav.sensing.depth import MEMORY_REACH
+from rusty_nav.sensing.observation import Observation
 from rusty_nav.sensing.scans import Scan
 from rusty_nav.world.cells import Cells
 from rusty_nav.world.grid import OFF_GRID
@@ -27,13 +30,19 @@ class Obstacles:
         self._cells, self._radius = cells, radius
         self._points = np.zeros(0, POINT)
 
+    def __len__(self) -> int:
+        return len(self._points)
+
     @property
     def standing(self) -> Points:
         return self._points['at'][self._points['last'] - self._points['first'] >= STAYING]
 
-    def observe(self, scan: Scan, pose: Pose, now: float) -> None:
+    def observe(
+        self, seen: Points, is_gone: Callable[[Points], Mask], pose: Pose, now: float
+    ) -> None:
+        """`seen` is in the base's frame, as are the points that `is_gone` is asked about."""
         points = self._points
-        points['clear'] += _seen_past(scan, pose.to_child(points['at']))
+        points['clear'] += is_gone(pose.to_child(points['at']))
         stayed = points['last'] - points['first'] >= STAYING
         kept = np.where(
             stayed,
@@ -41,15 +50,13 @@ class Obstacles:
             (points['clear'] == 0) & (abs(now - points['last']) < GLIMPSE),
         )
         self._points = points[kept]
-        ends = pose.to_parent(scan.points[abs(scan.points) < MARKING_RANGE])
+        ends = pose.to_parent(seen[abs(seen) < MARKING_RANGE])
         index = self._cells.grid.index_at(ends)
         self._mark(ends[(index != OFF_GRID) & self._cells.free.take(index)], now, now)
 
-    def add_surroundings(self, scan: Scan, pose: Pose, now: float) -> None:
+    def add_surroundings(self, seen: Points, pose: Pose, now: float) -> None:
         """Count all that is close as standing, mapped or not: the gap is tighter than mapped."""
-        self._mark(
-            pose.to_parent(scan.points[abs(scan.points) < 4 * self._radius]), now - 2 * STAYING, now
-        )
+        self._mark(pose.to_parent(seen[abs(seen) < 4 * self._radius]), now - 2 * STAYING, now)
 
     def forget_unseen_since(self, then: float) -> None:
         self._points = self._points[self._points['last'] >= then]
@@ -80,13 +87,26 @@ class Obstacles:
         return free
 
 
+def seen_past(observation: Observation, points: Points) -> Mask:
+    """Whether some lidar shows that each point is gone."""
+    return np.asarray(np.any([_seen_past(scan, points) for scan in observation.scans], axis=0))
+
+
+def missing_from_cloud(observation: Observation, points: Points) -> Mask:
+    """A lidar passes over a low box, so only the depth sensors can tell that it is gone."""
+    squares, shown = ((each / (2 * SPACING)).round() for each in (points, observation.cloud))
+    beside = (np.arange(-1, 2)[:, None] + 1j * np.arange(-1, 2)).ravel()
+    still_there: Mask = np.isin(squares[:, None] + beside, np.unique(shown))
+    return np.asarray(~still_there.any(axis=1) & (abs(points) < MEMORY_REACH - SEEN_PAST))
+
+
 def _seen_past(scan: Scan, points: Points) -> Mask:
     """Whether the beams to either side of each point, in the base's frame, go on beyond it."""
     valid = ~np.isnan(scan.ranges)
     if valid.sum() < 4 or not len(points):
         return np.zeros(len(points), bool)
     bearings = np.angle(scan.directions[valid])
-    order, offsets = np.argsort(bearings), points - scan.origin
+    order, offsets = np.argsort(bearings), points - scan.origins.mean()
     next_beam: Ints = np.searchsorted(bearings[order], np.angle(offsets))
     neighbours: Ints = (next_beam[:, None] + np.arange(-2, 2)) % len(order)
     beside = order[neighbours]

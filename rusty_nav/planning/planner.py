@@ -1,6 +1,5 @@
 """The planner node's logic: it keeps the goal, and a policy for it on the present maps."""
 
-from collections import deque
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -8,16 +7,14 @@ import numpy as np
 
 from rusty_nav.background import Submit, run_now
 from rusty_nav.errors import InputError
-from rusty_nav.geometry.poses import Pose
-from rusty_nav.parameters import Acting, Model, Sensing, Stack
+from rusty_nav.parameters import Acting, Limits, Model, Sensing, Stack
+from rusty_nav.planning.goal_frames import GoalFrames
 from rusty_nav.planning.goal_keeper import GoalKeeper
-from rusty_nav.planning.goals import Goal, GoalState
+from rusty_nav.planning.goals import Goal, GoalRequest, GoalState
 from rusty_nav.planning.policy import Policy, PolicySolver
 from rusty_nav.planning.replanner import Replanner, Target
 from rusty_nav.reports import Report
-from rusty_nav.sensing.clocks import same_stamp
-from rusty_nav.sensing.readings import RawScan
-from rusty_nav.sensing.scans import Scan
+from rusty_nav.sensing.clocks import MAX_SKEW
 from rusty_nav.sensing.sensors import Sensors
 from rusty_nav.world.belief import Belief
 from rusty_nav.world.cells import make_cells
@@ -25,14 +22,14 @@ from rusty_nav.world.occupancy import OccupancyMap
 
 HEARTBEAT = 0.2  # s; the longest between two calls of `step`
 MAP_DOCK = ''  # the id under which the map's own dock is solved for, while there is no goal
-SCANS_KEPT = 4  # until their beliefs come
 NO_WAY = 'no way that the robot fits through leads to the goal'
 
 
 class PlannerOutput(NamedTuple):
-    """The goal, which doubles as a heartbeat, and a policy if there is a new one."""
+    """What it keeps for the controller, which doubles as a heartbeat, and any new policy."""
 
     goal: Goal | None
+    limits: Limits | None
     policy: Policy | None = None
     policy_for: str = MAP_DOCK
 
@@ -52,8 +49,9 @@ class Planner:
         self.position: complex | None = None  # the robot's likeliest, unless it is lost
         self._keepout: OccupancyMap | None = None
         self._keeper = GoalKeeper()
+        self._limits: Limits | None = None  # as set at run time
         self._replanner: Replanner | None = None
-        self._scans = deque[Scan](maxlen=SCANS_KEPT)
+        self._goal_frames = GoalFrames(Stack.pick(values).map_frame, self.sensors)
         self._dock_refusal = ''
 
     @property
@@ -72,18 +70,20 @@ class Planner:
                 self._plan_on(self.site, mask)
             self._keepout = mask
 
-    def request_goal(self, pose: Pose, stamp: float, wall_time: float) -> None:
-        self._keeper.request(pose, stamp, wall_time)
+    def request_goal(self, request: GoalRequest, now: float, wall_time: float) -> None:
+        try:
+            pose = self._goal_frames.on_map(request, now, wall_time)
+        except InputError as error:
+            self._keeper.refuse(request, str(error))
+        else:
+            self._keeper.request(pose, request.stamp, wall_time)
 
     def cancel(self) -> None:
         self._keeper.end(GoalState.CANCELLED)
 
-    def hear_controller(self, its_goal: Goal | None, now: float) -> None:
+    def hear_controller(self, its_goal: Goal | None, limits: Limits | None, now: float) -> None:
+        self._limits = limits or self._limits
         self._keeper.hear_controller(its_goal, now)
-
-    def add_scan(self, raw: RawScan, now: float) -> None:
-        if scan := self.sensors.add_scan(raw, now):
-            self._scans.append(scan)
 
     def wants_belief(self, now: float) -> bool:
         return self._replanner is not None and self._replanner.wants_to_look(now)
@@ -96,24 +96,25 @@ class Planner:
         self.position = None if likeliest is None else complex(belief.positions[likeliest])
         if self.goal and self._replanner.is_cut_off(belief.positions, belief.probabilities):
             self._refuse(NO_WAY)
-        for scan in self._scans:
-            if same_stamp(scan.stamp, belief.stamp):
-                self._replanner.observe(scan, belief, now)
+        self._goal_frames.set_belief(belief, now)
+        sensors = self.sensors
+        if not sensors.fault(now) and abs(belief.stamp - sensors.odometry.stamp) < 2 * MAX_SKEW:
+            self._replanner.observe(sensors.observation(belief.stamp, now), belief, now)
 
     def step(self, now: float) -> PlannerOutput:
         self._keeper.check_controller(now)
         replanner = self._replanner
         if replanner is None:
-            return PlannerOutput(self.goal)
+            return PlannerOutput(self.goal, self._limits)
         self._aim(replanner)
         try:
             if (policy := replanner.poll()) and replanner.target:
-                return PlannerOutput(self.goal, policy, replanner.target.goal_id)
+                return PlannerOutput(self.goal, self._limits, policy, replanner.target.goal_id)
         except InputError as error:
             self._refuse(str(error))
         if self._dock_refusal and self._level == 'grid':
             raise InputError(f"cannot plan for the map's dock: {self._dock_refusal}")
-        return PlannerOutput(self.goal)
+        return PlannerOutput(self.goal, self._limits)
 
     def report(self) -> Report | None:
         """What it is doing, or None while it solves."""

@@ -2,6 +2,7 @@
 
 import math
 from concurrent.futures import CancelledError, Future
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,10 @@ import numpy as np
 from rusty_nav.arrays import Floats, Mask, Points
 from rusty_nav.background import Submit, run_now
 from rusty_nav.geometry.poses import Pose
-from rusty_nav.planning.obstacles import Obstacles
+from rusty_nav.planning.obstacles import Obstacles, missing_from_cloud, seen_past
 from rusty_nav.planning.plan import Plan
 from rusty_nav.planning.policy import Policy, PolicySolver
-from rusty_nav.sensing.scans import Scan
+from rusty_nav.sensing.observation import Observation
 from rusty_nav.world.belief import CERTAIN_PROBABILITY, Belief
 from rusty_nav.world.cells import PASSING_MARGIN, Cells
 from rusty_nav.world.grid import OFF_GRID
@@ -36,9 +37,9 @@ class Replanner:
         self._submit = submit
         self._radius = solver.model.robot_radius
         self._rooms = cells.rooms()
-        self._obstacles = Obstacles(
-            cells, max(self._radius + PASSING_MARGIN, cells.grid.resolution * 0.75)
-        )
+        berth = max(self._radius + PASSING_MARGIN, cells.grid.resolution * 0.75)
+        self._obstacles = Obstacles(cells, berth)
+        self._cloud_obstacles = Obstacles(cells, berth)
         self.target: Target | None = None
         self.policy: Policy | None = None
         self._solving: Future[Policy] | None = None
@@ -53,7 +54,7 @@ class Replanner:
         self.policy = self._solving = self._resting = None
         self._second_look_left = True
         if target:
-            self._obstacles.forget_unseen_since(self._looked - MEMORY)
+            self._forget_unseen_since(self._looked - MEMORY)
             self._start_solving(target)
 
     def poll(self) -> Policy | None:
@@ -76,17 +77,22 @@ class Replanner:
     def wants_to_look(self, now: float) -> bool:
         return abs(now - self._looked) >= LOOK_PERIOD
 
-    def observe(self, scan: Scan, belief: Belief, now: float) -> None:
-        """Take in a scan and the belief at its stamp. Changed obstacles start a new solve."""
+    def observe(self, observation: Observation, belief: Belief, now: float) -> None:
+        """Take in an observation and the belief at its stamp. Changed obstacles start a solve."""
         self._looked = now
         if not belief.certain:
             self._resting = None
             return
-        self._obstacles.observe(scan, belief.pose, now)
+        self._obstacles.observe(
+            observation.points, partial(seen_past, observation), belief.pose, now
+        )
+        if len(observation.cloud) or self._cloud_obstacles:
+            is_gone = partial(missing_from_cloud, observation)
+            self._cloud_obstacles.observe(observation.cloud, is_gone, belief.pose, now)
         if self.target is None or self.policy is None or self._solving is not None:
             return
         if self._is_stuck(belief.pose, self.target, now):
-            self._get_unstuck(self.policy.plan, scan, belief.pose, now)
+            self._get_unstuck(self.policy.plan, observation.points, belief.pose, now)
         if abs(now - self._solved) >= RESOLVE_PERIOD and not np.array_equal(
             self._free_cells(self.target), self._planned_on
         ):
@@ -101,14 +107,18 @@ class Replanner:
             and abs(pose.position - target.position) > 2 * STUCK_RADIUS
         )
 
-    def _get_unstuck(self, plan: Plan, scan: Scan, pose: Pose, now: float) -> None:
+    def _get_unstuck(self, plan: Plan, seen: Points, pose: Pose, now: float) -> None:
         self._resting = None
         if self._labels_near(plan.cells.free, np.array([pose.position])).any():
-            self._obstacles.add_surroundings(scan, pose, now)
+            self._obstacles.add_surroundings(seen, pose, now)
         elif self._second_look_left:
             # What blocks the other ways may have gone. Only once, or it would shuttle for ever.
             self._second_look_left = False
-            self._obstacles.forget_unseen_since(now - IN_VIEW)
+            self._forget_unseen_since(now - IN_VIEW)
+
+    def _forget_unseen_since(self, then: float) -> None:
+        for obstacles in (self._obstacles, self._cloud_obstacles):
+            obstacles.forget_unseen_since(then)
 
     def _labels_near(self, labels: Mask, positions: Points) -> Mask:
         """The labels under and around each position, which may itself be too near a wall."""
@@ -118,6 +128,8 @@ class Replanner:
 
     def _free_cells(self, target: Target) -> Mask:
         free = self._obstacles.free_cells()
+        if self._cloud_obstacles:
+            free &= self._cloud_obstacles.free_cells()
         free.flat[self._cells.free_index_at(target.position, 'goal')] = (
             True  # a blocked one may clear
         )

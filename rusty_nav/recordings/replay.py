@@ -1,45 +1,29 @@
 """A bag, played into the localization node's own logic."""
 
 import time
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from rusty_nav.errors import InputError
 from rusty_nav.localization.base import Estimate
-from rusty_nav.localization.localizer import Localizer, Unused
-from rusty_nav.parameters import Stack
-from rusty_nav.recordings.bags import JOINTS, ODOMETRY, SCAN, TRANSFORMS, Bag
+from rusty_nav.localization.localizer import Localizer
+from rusty_nav.recordings.bags import ODOMETRY, Bag
+from rusty_nav.recordings.topics import choose_topics
 from rusty_nav.sensing.clocks import describe_skew
-from rusty_nav.sensing.frames import same_frame
+from rusty_nav.sensing.frames import StaleTransformError, UnlinkedFrameError
+from rusty_nav.sensing.lidar import Unused
 from rusty_nav.sensing.messages import (
     read_joints,
     read_odometry,
     read_scan,
     read_transforms,
+    stamp_of,
 )
-from rusty_nav.sensing.readings import RawScan, Transform
+from rusty_nav.sensing.readings import RawScan
 
-NO_TRANSFORMS = 'the bag has no transforms, so the lidar is taken to sit on the base, facing ahead'
-
-
-def _choose(fitting: list[str], wanted: str | None, option: str, what: str) -> str:
-    if wanted is not None:
-        named = [topic for topic in fitting if topic.lstrip('/') == wanted.lstrip('/')]
-        if not named:
-            raise InputError(
-                f'{option} {wanted} is not among its {what} topics: '
-                f'{", ".join(fitting) or "it has none"}'
-            )
-        return named[0]
-    if len(fitting) != 1:
-        raise InputError(
-            f'choose with {option} among its {what} topics: {", ".join(fitting)}'
-            if fitting
-            else f'it has no {what} topic'
-        )
-    return fitting[0]
+LEAD_IN = 1.0  # s for which the first scans wait for the transforms and the odometry to begin
+NO_TRANSFORMS = 'the bag has no transforms, so the lidar is taken to sit as the parameters say'
 
 
 class Replay:
@@ -49,108 +33,119 @@ class Replay:
         self,
         bag: Bag,
         values: Mapping[str, Any],
-        scan_topic: str | None = None,
+        scan_topics: Sequence[str] = (),
         odom_topic: str | None = None,
     ) -> None:
         self._bag = bag
-        self._scan_topic = _choose(bag.topics(SCAN), scan_topic, '--scan-topic', 'lidar')
-        self._namespace = self._scan_topic.rpartition('/')[0]
-        self._odom_topic = self._choose_odometry(odom_topic)
-        # Robots that each have their own tf topics use the same frame names.
-        transforms = bag.topics(*TRANSFORMS)
-        ours = [
-            t for t in transforms if f'{self._namespace}/'.startswith(t.rpartition('/')[0] + '/')
-        ]
-        self._static_topics = [topic for topic in ours or transforms if topic.endswith('static')]
-        self._moving_topics = [t for t in ours or transforms if t not in self._static_topics]
-        self._use_tf = odom_topic is None
-        self.notes: Counter[str] = Counter()
+        self._topics = topics = choose_topics(bag, scan_topics, odom_topic)
+        has_transforms = bool(topics.static_transforms or topics.transforms)
+        values = {**self._odom_frame(), **values, 'scan_topics': topics.scans, 'cloud_topics': ()}
+        self.localizer = Localizer(values, has_transforms=has_transforms)
+        self._sensors = self.localizer.sensors
+        if odom_topic and topics.odometry:
+            self._sensors.motion.use_transforms = False
+        self.warnings = Counter([] if has_transforms else [NO_TRANSFORMS])
+        self.unused: dict[str, list[float]] = defaultdict(list)  # the scans' stamps, by the reason
         self.update_seconds: list[float] = []
-        if not transforms:
-            self.notes[NO_TRANSFORMS] = 1
-        static = list(self._links(self._static_topics))
-        self.localizer = Localizer(
-            {**self._frames(static), **values}, has_transforms=bool(transforms)
-        )
-        for link in static:  # they are latched, so a node has them before its first scan
-            with suppress(InputError):
-                self.localizer.sensors.add_static_transform(link)
-        self._lidar_frames: set[str] = set()
-        self._first_skew: str | None = None
+        self._first_scans: list[RawScan] | None = []
+        self._first_reasons: dict[object, str] = {}
+        # They are latched, so a node has them before its first scan.
+        for _, now, message in bag.messages(topics.static_transforms):
+            self._sensors.add_transforms(read_transforms(message), now, static=True)
 
-    def _choose_odometry(self, wanted: str | None) -> str:
-        bag = self._bag
-        if wanted:
-            return _choose(bag.topics(ODOMETRY, JOINTS), wanted, '--odom-topic', 'odometry')
-        fitting = bag.topics(ODOMETRY) or bag.topics(JOINTS)
-        beside = [t for t in fitting if self._namespace and t.rpartition('/')[0] == self._namespace]
-        return _choose(beside or fitting, None, '--odom-topic', 'odometry')
-
-    def _frames(self, static: list[Transform]) -> dict[str, str]:
-        """The parameters that this robot's nodes must have had, as its odometry tells them."""
-        if self._odom_topic not in self._bag.topics(ODOMETRY):
+    def _odom_frame(self) -> dict[str, str]:
+        topic = self._topics.odometry
+        if topic is None or topic not in self._bag.topics(ODOMETRY):
             return {}
-        odometry = read_odometry(self._bag.first(self._odom_topic))
-        named = (frame for link in static for frame in (link.parent, link.child))
-        has_default = any(same_frame(frame, Stack.base_frame) for frame in named)
-        base = Stack.base_frame if has_default or not odometry.child else odometry.child
-        return {'odom_frame': odometry.parent, 'base_frame': base}
-
-    def _links(self, topics: list[str]) -> Iterator[Transform]:
-        for _, _, message in self._bag.messages(topics):
-            yield from read_transforms(message)
-
-    def _find_mount(self, frame: str) -> None:
-        """If it is not static, take it from /tf, where ROS 1 often repeats it."""
-        sensors = self.localizer.sensors
-        for link in self._links(self._moving_topics):
-            with suppress(InputError):
-                sensors.mount(frame)
-                return
-            with suppress(InputError):
-                sensors.add_static_transform(link)
+        return {'odom_frame': read_odometry(self._bag.first(topic)).parent}
 
     def estimates(
         self, progress: Callable[[float], None] = lambda share: None
     ) -> Iterator[Estimate]:
-        total, scans = self._bag.count(self._scan_topic), 0
-        topics = [self._scan_topic, self._odom_topic, *self._moving_topics * self._use_tf]
-        for topic, recorded, message in self._bag.messages(topics):
-            scans += topic == self._scan_topic
-            progress(scans / total)
-            try:
-                self._add(topic, message, recorded)
-            except InputError as error:
-                self.notes[f'dropped messages on {topic}: {error}'] += 1
-            began = time.perf_counter()
-            if estimates := self.localizer.update():
-                self.update_seconds.append(time.perf_counter() - began)
-                yield from estimates
-        if self.localizer.waiting:
-            self.notes[f'left out scans: {Unused.NO_ODOMETRY}'] += len(self.localizer.waiting)
+        topics, scans, now = self._topics, 0, 0.0
+        total = sum(map(self._bag.count, topics.scans))
+        played = [*topics.scans, *topics.transforms, *filter(None, [topics.odometry])]
+        for topic, now, message in self._bag.messages(played):
+            if topic in topics.scans:
+                scans += 1
+                progress(scans / total)
+                self._read_scan(topic, message, now)
+            else:
+                self._add_motion(topic, message, now)
+            yield from self._release_first_scans(now)
+            yield from self._update()
+        yield from self._release_first_scans(now, ended=True)
+        for _, scan in self.localizer.waiting:
+            self.unused[Unused.NO_ODOMETRY].append(scan.stamp)
+        if warning := self.localizer.warning():
+            self.warnings[warning] = 1
         if scans < total:
             raise InputError(f'the bag is damaged: it lists {total} scans, but holds {scans}')
 
-    def _add(self, topic: str, message: Any, now: float) -> None:
-        sensors = self.localizer.sensors
-        if topic == self._scan_topic:
-            self._add_scan(read_scan(message), now)
-        elif topic != self._odom_topic:
-            for link in read_transforms(message):
-                sensors.add_transform(link, now)
-        elif hasattr(message, 'pose'):
-            sensors.add_odometry(read_odometry(message), now)
+    def _update(self) -> list[Estimate]:
+        began = time.perf_counter()
+        estimates = self.localizer.update()
+        if estimates and estimates[-1].observation:
+            self.update_seconds.append(time.perf_counter() - began)
+        return estimates
+
+    def _add_motion(self, topic: str, message: Any, now: float) -> None:
+        try:
+            if topic in self._topics.transforms:
+                self._sensors.add_transforms(read_transforms(message), now)
+            elif hasattr(message, 'pose'):
+                self._sensors.motion.add_odometry(read_odometry(message), now)
+            else:
+                self._sensors.motion.add_joints(read_joints(message), now)
+        except InputError as error:
+            if self._first_scans is None or not isinstance(error, UnlinkedFrameError):
+                self.warnings[f'dropped a message on {topic}: {self._reason(error)}'] += 1
+
+    def _read_scan(self, topic: str, message: Any, now: float) -> None:
+        try:
+            scan = read_scan(message, topic)
+        except InputError as error:
+            self.unused[str(error)].append(stamp_of(message))
+            return
+        if self._first_scans is None:
+            self._add_scan(scan, now)
         else:
-            sensors.add_joints(read_joints(message), now)
+            self._first_scans.append(scan)
+
+    def _release_first_scans(self, now: float, ended: bool = False) -> Iterator[Estimate]:
+        scans = self._first_scans
+        if not scans:
+            return
+        try:
+            for scan in scans:
+                self._sensors.frames.lidar_mount(scan.frame, scan.stamp)
+            can_begin = bool(self._sensors.odometry)
+        except InputError:
+            can_begin = False
+        if can_begin or ended or abs(scans[-1].stamp - scans[0].stamp) > LEAD_IN:
+            self._first_scans = None
+            for scan in scans:
+                self._add_scan(scan, now)
+                yield from self._update()
 
     def _add_scan(self, scan: RawScan, now: float) -> None:
-        if scan.frame not in self._lidar_frames:
-            self._lidar_frames.add(scan.frame)
-            self._find_mount(scan.frame)
-        unused = self.localizer.add_scan(scan, now)
+        try:
+            unused = self.localizer.add_scan(scan, now)
+        except InputError as error:
+            self.unused[self._reason(error)].append(scan.stamp)
+            return
         if unused == Unused.SKEWED:
-            skew = describe_skew(scan.stamp - self.localizer.sensors.odometry.stamp)
-            self._first_skew = self._first_skew or skew
-            self.notes[f'left out scans: {self._first_skew}'] += 1
+            skew = describe_skew(scan.stamp - self._sensors.odometry.stamp) or unused
+            has_ended = not self._sensors.motion.cadence.is_fresh(now)
+            reason = (
+                Unused.NO_ODOMETRY if has_ended else self._first_reasons.setdefault(unused, skew)
+            )
+            self.unused[reason].append(scan.stamp)
         elif unused:
-            self.notes[f'left out scans: {unused}'] += 1
+            self.unused[unused].append(scan.stamp)
+
+    def _reason(self, error: InputError) -> str:
+        """A transform's age grows from scan to scan, but the reason is one."""
+        if isinstance(error, StaleTransformError):
+            return self._first_reasons.setdefault(StaleTransformError, str(error))
+        return str(error)

@@ -1,5 +1,6 @@
 """Comparing stamps, which may repeat, jump back, or come from clocks that disagree."""
 
+SAME_STAMP = 2e-6  # s; a stamp loses a fraction of a microsecond between a header and a float
 CLOCK_JUMP = 0.5  # s; an older stamp than this is a reset clock, and a newer one a late message
 # How far apart scans and odometry may be stamped, in s: to drive on them, and to localize at all.
 MAX_SCAN_DELAY, MAX_SKEW = 0.4, 1.0
@@ -24,5 +25,4 @@ def describe_skew(skew: float) -> str | None:
 
 
 def same_stamp(one: float, other: float) -> bool:
-    """A stamp loses a fraction of a microsecond between a header and a float."""
-    return abs(one - other) < 2e-6
+    return abs(one - other) < SAME_STAMP

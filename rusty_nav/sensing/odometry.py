@@ -65,6 +65,8 @@ class Odometry:
 
     def at(self, stamp: float) -> Pose:
         """The pose interpolated to a stamp, or the nearest one outside the history."""
+        if not self:
+            return Pose()
         if stamp >= self.stamp:
             return self.pose
         after = bisect.bisect_right(self._stamps, stamp)

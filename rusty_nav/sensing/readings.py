@@ -30,7 +30,6 @@ class Transform:
 
     @cached_property
     def matrix(self) -> Floats:
-        """Checked only here, so a bad transform between frames that we never use does no harm."""
         return rigid_matrix(self.translation, self.rotation)
 
 
@@ -52,3 +51,15 @@ class RawScan:
     ranges: Floats
     range_min: float
     range_max: float
+    time_increment: float = 0.0
+    topic: str = 'scan'
+
+
+@dataclass(frozen=True, eq=False)
+class RawCloud:
+    """A PointCloud2's x, y and z, in the sensor's own frame."""
+
+    stamp: float
+    frame: str
+    coordinates: tuple[Floats, ...]
+    topic: str

@@ -1,125 +1,99 @@
-"""A robot's sensors as one: scans in the base's frame, one odometry, and whether they are fresh.
+"""The one way in: frames, odometry and any number of scans and clouds, joined at one time.
 
 `now` is any steady clock. Stamps are only compared with each other, so their clock may be off.
 """
 
-import math
-from collections.abc import Mapping
-from enum import IntEnum
-from functools import lru_cache
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
 
-from rusty_nav.arrays import Floats
+import numpy as np
+
 from rusty_nav.errors import InputError
-from rusty_nav.geometry.poses import Pose
-from rusty_nav.geometry.transforms import IDENTITY, mount_matrix, planar
-from rusty_nav.parameters import LidarMount, Stack, Wheels
-from rusty_nav.sensing.clocks import describe_skew, is_late
-from rusty_nav.sensing.frames import FrameTree, same_frame
-from rusty_nav.sensing.odometry import Odometry
-from rusty_nav.sensing.readings import JointAngles, RawScan, Transform
+from rusty_nav.parameters import Model, Sources
+from rusty_nav.sensing.cadence import Fault
+from rusty_nav.sensing.depth import DepthSensor
+from rusty_nav.sensing.lidar import Lidar, Unused
+from rusty_nav.sensing.motion import Motion
+from rusty_nav.sensing.observation import NO_POINTS, Observation
+from rusty_nav.sensing.readings import RawCloud, RawScan, Transform
+from rusty_nav.sensing.robot_frames import RobotFrames
 from rusty_nav.sensing.scans import Scan
-from rusty_nav.sensing.wheels import WheelOdometry
 
-# In seconds, by topic. A node looks every 0.1 s, and hears of odometry only when it looks.
-STALE_AFTER = {'scan': 0.35, 'odom': 0.29}
-
-
-class OdometrySource(IntEnum):
-    """The highest that has been heard is used.
-
-    /tf ranks first because map → odom must fit the transform, which a robot may filter further.
-    """
-
-    JOINTS = 0
-    TOPIC = 1
-    TRANSFORMS = 2
-
-
-class Fault(NamedTuple):
-    """Why the inputs cannot be acted on. `silent` is the topic that is missed, if that is why."""
-
-    reason: str
-    silent: str | None = None
+MAX_LIDARS = 8
 
 
 class Sensors:
-    """Without transforms, the lidar's mount is taken from the parameters."""
-
     def __init__(self, values: Mapping[str, Any], has_transforms: bool = True) -> None:
-        self._stack = Stack.pick(values)
-        self._wheels = WheelOdometry(Wheels.pick(values))
-        self._frames = FrameTree() if has_transforms else None
-        self._on_base = lru_cache(maxsize=8)(self._look_up)
-        mount = LidarMount.pick(values)
-        self._stated_mount = mount_matrix(
-            Pose(mount.lidar_x, mount.lidar_y, mount.lidar_yaw), mount.lidar_upside_down
-        )
-        self._heard = dict.fromkeys(STALE_AFTER, -math.inf)
-        self._scan_stamp = -math.inf
-        self.scan: Scan | None = None  # the newest that has beams
-        self.odometry = Odometry()
-        self.odometry_source = OdometrySource.JOINTS
-        self.odom_frame = self._stack.odom_frame  # as the source spells it
+        sources = Sources.pick(values)
+        self._radius = Model.pick(values).robot_radius
+        self.scan_topics = sources.scan_topics
+        self.frames = RobotFrames(values, has_transforms)
+        self.motion = Motion(values, self.frames)
+        self.odometry = self.motion.odometry
+        self.lidars: dict[tuple[str, str], Lidar] = {}  # by topic and frame
+        self.depth_sensors = {
+            topic: DepthSensor(topic, self._radius, sources.robot_height)
+            for topic in sources.cloud_topics
+        }
 
-    def add_static_transform(self, link: Transform) -> None:
-        if self._frames:
-            self._frames.add(link)
-            self._on_base.cache_clear()
+    def add_transforms(self, links: Iterable[Transform], now: float, static: bool = False) -> None:
+        """One message's transforms. As in tf2, a bad one is left out, and spoils no other."""
+        good = []
+        for link in links:
+            with suppress(InputError):
+                self.frames.add(link, static)
+                good.append(link)
+        for link in [] if static else good:
+            self.motion.add_transform(link, now)
 
-    def add_transform(self, link: Transform, now: float) -> None:
-        # Robots may share /tf. There only our own odom frame's exact name will do.
-        if link.parent == self.odom_frame:
-            self._add_link(OdometrySource.TRANSFORMS, link, now)
+    def add_scan(self, raw: RawScan, now: float) -> Scan | Unused:
+        mount, key = self.frames.lidar_mount(raw.frame, raw.stamp), (raw.topic, raw.frame)
+        if key not in self.lidars:
+            if len(self.lidars) == MAX_LIDARS:
+                raise InputError(f'the lidar {raw.frame!r} is past the limit of {MAX_LIDARS}')
+            self.lidars[key] = Lidar(*key, self._radius)
+        return self.lidars[key].add(raw, mount, self.odometry, now)
 
-    def add_odometry(self, link: Transform, now: float) -> None:
-        if not same_frame(link.parent, self._stack.odom_frame):
-            raise InputError(
-                f'its frame is {link.parent!r}, but odom_frame is {self._stack.odom_frame!r}'
-            )
-        self._add_link(OdometrySource.TOPIC, link, now)
+    def add_cloud(self, raw: RawCloud, now: float) -> None:
+        mount = self.frames.on_base(raw.frame, raw.stamp).copy()
+        mount[2, 3] -= self.frames.floor_height(raw.stamp)
+        self.depth_sensors[raw.topic].add(raw, mount, self.odometry, now)
 
-    def add_joints(self, joints: JointAngles, now: float) -> None:
-        if self.odometry_source != OdometrySource.JOINTS or self.odometry.is_late(joints.stamp):
-            return
-        if angles := self._wheels.angles_in(joints):
-            self._add_pose(OdometrySource.JOINTS, joints.stamp, self._wheels.add(angles), now)
+    def working_lidars(self, now: float) -> list[Lidar]:
+        return [lidar for lidar in self.lidars.values() if not lidar.fault(now)]
 
-    def add_scan(self, raw: RawScan, now: float) -> Scan | None:
-        """The scan in the base's frame, or None if it is a late or repeated one."""
-        scan = Scan.mounted(raw, self.mount(raw.frame))
-        if is_late(scan.stamp, self._scan_stamp):
-            return None
-        self._scan_stamp = scan.stamp
-        if len(scan.ranges):
-            self.scan = scan
-            self._heard['scan'] = now
-        return scan
-
-    def mount(self, lidar_frame: str) -> Floats:
-        return self._on_base(lidar_frame) if self._frames else self._stated_mount
+    def lidar_faults(self, now: float) -> list[Fault]:
+        heard = {topic for topic, _ in self.lidars}
+        unheard = [Fault(f'no fresh scans on {t}', t) for t in self.scan_topics if t not in heard]
+        return [*filter(None, (lidar.fault(now) for lidar in self.lidars.values())), *unheard]
 
     def fault(self, now: float) -> Fault | None:
-        for topic, name in (('scan', 'scans'), ('odom', 'odometry')):
-            if not 0 <= now - self._heard[topic] <= STALE_AFTER[topic]:
-                return Fault(f'no fresh {name}', topic)
-        assert self.scan is not None
-        skew = describe_skew(self.scan.stamp - self.odometry.stamp)
-        return Fault(skew) if skew else None
+        """Why the robot may not move. One lidar will do, but no other sees what a camera does."""
+        lidar_faults = [] if self.working_lidars(now) else self.lidar_faults(now)
+        if lidar_faults and lidar_faults[0].silent:
+            return lidar_faults[0]
+        if not self.motion.cadence.is_fresh(now):
+            return Fault('no fresh odometry', 'odom')
+        depth_faults = (sensor.fault(now) for sensor in self.depth_sensors.values())
+        return next(filter(None, (*lidar_faults, *depth_faults)), None)
 
-    def _look_up(self, frame: str) -> Floats:
-        return self._frames.lookup(self._stack.base_frame, frame) if self._frames else IDENTITY
+    def timeout(self, now: float) -> float:
+        """The longest that a working sensor can be silent before that is noticed."""
+        working: list[Lidar | DepthSensor] = [
+            *self.working_lidars(now),
+            *self.depth_sensors.values(),
+        ]
+        return max((sensor.cadence.timeout for sensor in working), default=0.0)
 
-    def _add_link(self, source: OdometrySource, link: Transform, now: float) -> None:
-        if source >= self.odometry_source:
-            pose = planar(link.matrix)
-            on_base = planar(self._on_base(link.child or self._stack.base_frame))
-            self.odom_frame = link.parent
-            self._add_pose(source, link.stamp, pose.then(on_base.inverse()), now)
-
-    def _add_pose(self, source: OdometrySource, stamp: float, pose: Pose, now: float) -> None:
-        if source > self.odometry_source:
-            self.odometry_source = source
-            self.odometry.change_source()
-        if self.odometry.add(stamp, pose):
-            self._heard['odom'] = now
+    def observation(self, stamp: float, now: float) -> Observation:
+        """The newest of each working sensor, as the base would have seen it at the stamp."""
+        scans = [lidar.scan for lidar in self.working_lidars(now) if lidar.scan]
+        pose = self.odometry.at(stamp)
+        clouds = [sensor.points(pose) for sensor in self.depth_sensors.values()]
+        return Observation(
+            stamp,
+            [scan.placed(self.odometry, stamp) for scan in scans],
+            [scan.view for scan in scans],
+            np.concatenate([NO_POINTS, *clouds]),
+        )

@@ -12,10 +12,11 @@ from rusty_nav.control.controller import WATCH_PERIOD, Controller, ControllerOut
 from rusty_nav.control.status import Activity, Status
 from rusty_nav.geometry.poses import Pose
 from rusty_nav.localization.localizer import Localizer
-from rusty_nav.parameters import Acting, Episodes, Stack
+from rusty_nav.parameters import Acting, Episodes
+from rusty_nav.planning.goals import GoalRequest
 from rusty_nav.planning.planner import HEARTBEAT, Planner, PlannerOutput
 from rusty_nav.simulation.drive_base import TICK
-from rusty_nav.simulation.outputs import GoalRequest, SimulatorOutput, lidar_mount
+from rusty_nav.simulation.outputs import SimulatorOutput
 from rusty_nav.simulation.scores import Score, Scoreboard
 from rusty_nav.simulation.simulator import Simulator
 from rusty_nav.simulation.worker import SimulatedWorker
@@ -56,22 +57,24 @@ class ClosedLoop:
 
     def restart_planner(self) -> None:
         self.planner = Planner(self._values, self._new_worker('planner'))
-        self.planner.sensors.add_static_transform(lidar_mount(Stack.pick(self._values)))
+        self.planner.sensors.add_transforms(self.simulator.static_transforms(), 0, static=True)
+        if keepout := self.simulator.world.keepout:
+            self.planner.set_keepout(keepout)
         self.planner.set_map(self._site)
 
     def restart_localizer(self) -> None:
         self.localizer = Localizer(self._values, self._new_worker('localizer'))
-        self.localizer.sensors.add_static_transform(lidar_mount(Stack.pick(self._values)))
+        self.localizer.sensors.add_transforms(self.simulator.static_transforms(), 0, static=True)
         self.localizer.set_map(self._site)
 
     def restart_controller(self) -> None:
         self.controller = Controller(self._values, self._new_worker('controller'))
-        self.controller.sensors.add_static_transform(lidar_mount(Stack.pick(self._values)))
+        self.controller.sensors.add_transforms(self.simulator.static_transforms(), 0, static=True)
         if self.policy:
             self._send('policy', self.policy)
 
-    def request_goal(self, pose: Pose, stamp: float = 0.0) -> None:
-        self._send('goal_pose', GoalRequest(pose, stamp))
+    def request_goal(self, pose: Pose, stamp: float = 0.0, frame: str | None = None) -> None:
+        self._send('goal_pose', GoalRequest(pose, stamp, frame))
 
     def cancel(self) -> None:
         self._send('cancel_goal', None)
@@ -115,34 +118,34 @@ class ClosedLoop:
         now = self.base.time
         match topic:
             case 'goal_pose':
-                self.planner.request_goal(message.pose, message.stamp, now)
+                self.planner.request_goal(message, now, now)
                 self._step_planner()
             case 'cancel_goal':
                 self._carry_out(self.controller.cancel(now))
                 self.planner.cancel()
                 self._step_planner()
             case 'goal':
-                self.controller.hear_planner(message, now)
-                if message:
-                    self.simulator.hear_goal(message)
+                self.controller.hear_planner(message.goal, message.limits, now)
+                if message.goal:
+                    self.simulator.hear_goal(message.goal)
             case 'policy':
                 self.controller.set_plan(message.policy.plan, message.policy_for)
             case 'belief':
                 self.belief = message
                 self.controller.set_belief(message, now)
             case 'status':
-                self.planner.hear_controller(message.goal, now)
+                self.planner.hear_controller(message.goal, message.limits, now)
 
     def _sense(self, robot: SimulatorOutput) -> None:
         now = self.base.time
         for odometry in self.link('odom', robot.odometry):
-            self.controller.sensors.add_odometry(odometry, now)
-            self.localizer.sensors.add_odometry(odometry, now)
-        for scan in self.link('scan', robot.scan) if robot.scan else ():
+            for sensors in (self.controller.sensors, self.localizer.sensors, self.planner.sensors):
+                sensors.motion.add_odometry(odometry, now)
+        for scan in (each for sent in robot.scans for each in self.link('scan', sent)):
             self._carry_out(self.controller.add_scan(scan, now))
-            self.planner.add_scan(scan, now)
+            self.planner.sensors.add_scan(scan, now)
             if self._oracle:
-                self._send('belief', Belief.exactly(scan.stamp, robot.truth))
+                self._send('belief', Belief.exactly(robot.odometry.stamp, robot.truth))
             else:
                 self.localizer.add_scan(scan, now)
         for estimate in self.localizer.update()[-1:]:
@@ -153,7 +156,7 @@ class ClosedLoop:
         if output.policy:
             self.policy = output
             self._send('policy', output)
-        self._send('goal', output.goal)
+        self._send('goal', output)
 
     def _carry_out(self, output: ControllerOutput | None) -> None:
         if output is None:

@@ -1,4 +1,4 @@
-"""A simulated differential drive with a lidar, on a floor that slips."""
+"""A simulated differential drive, on a floor that slips."""
 
 import math
 
@@ -6,16 +6,13 @@ import numpy as np
 
 from rusty_nav.geometry.poses import Pose, arc
 from rusty_nav.geometry.velocity import STILL, Velocity
-from rusty_nav.parameters import Limits, Model, Scenery, Wheels
-from rusty_nav.sensing.readings import RawScan
+from rusty_nav.parameters import Limits, Model, Wheels
 from rusty_nav.simulation.encoders import Encoders
-from rusty_nav.simulation.outputs import full_circle
 from rusty_nav.simulation.scene import Scene
 from rusty_nav.world.slip import HEADINGS, draw_directions
 
-TICK, TICKS_PER_SCAN = 0.05, 2
+TICK = 0.05  # s
 COMMAND_TIMEOUT = 0.5  # s
-RANGE_NOISE, RANGE_MIN = 0.01, 0.05
 CONTACT_ENDS = 0.01  # m clear, after which another touch is a new contact
 EAST = 1
 
@@ -27,16 +24,13 @@ class DriveBase:
         model: Model,
         floor_slip: float,
         limits: Limits,
-        scenery: Scenery,
         wheels: Wheels,
         rng: np.random.Generator,
     ) -> None:
         self._model = model
         self._floor_slip = floor_slip
         self._limits = limits
-        self._scenery = scenery
         self._rng = rng
-        self._angles = np.arange(scenery.lidar_beams) * math.tau / scenery.lidar_beams - math.pi
         self.scene, self.encoders, self.time = scene, Encoders(wheels, rng), 0.0
         self._command, self._command_age = STILL, 0.0
 
@@ -70,14 +64,6 @@ class DriveBase:
         self.encoders.roll(distance, turn)
         self._drive(distance, turn)
         self.scene.walk(TICK, self.pose.position, self._model.robot_radius)
-
-    def scan(self, stamp: float) -> RawScan:
-        reach = self._scenery.lidar_range
-        ranges = self.scene.ranges(self.pose, self._angles, reach) + self._rng.normal(
-            0, RANGE_NOISE, len(self._angles)
-        )
-        ranges = np.where(ranges >= reach, np.inf, np.where(ranges < RANGE_MIN, -np.inf, ranges))
-        return full_circle(stamp, -math.pi, ranges, RANGE_MIN, reach)
 
     def _drive(self, distance: float, turn: float) -> None:
         """Each stretch of `slip_length` is either driven or slid sideways, as the kernel draws."""

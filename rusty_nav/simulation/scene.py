@@ -76,20 +76,20 @@ class Scene:
         walkers = (abs(walker.position - point) - WALKER_RADIUS for walker in self.walkers)
         return min([self.pallet_distance(point, reach), *walkers])
 
-    def ranges(self, pose: Pose, angles: Floats, reach: float) -> Floats:
-        ranges = self._caster.cast(pose.position, pose.yaw + angles, reach)
-        directions = np.exp(1j * (pose.yaw + angles))
+    def ranges(self, origins: Points | complex, angles: Floats, reach: float) -> Floats:
+        """Along beams in the map's frame, which may each have an origin of their own."""
+        ranges = self._caster.cast(origins, angles, reach)
+        starts, directions = np.broadcast_to(origins, angles.shape), np.exp(1j * angles)
         for walker in self.walkers:
-            if abs(walker.position - pose.position) < reach:
-                ranges = np.minimum(ranges, _to_disc(walker.position - pose.position, directions))
+            if abs(walker.position - starts[0]) < reach + 1:
+                to_walker = to_disc(walker.position - starts, directions, WALKER_RADIUS)
+                ranges = np.minimum(ranges, to_walker)
         for pallet in self.pallets:
-            if abs(pallet.position - pose.position) < reach:
-                ranges = np.minimum(
-                    ranges,
-                    _to_box(
-                        pallet.to_child(pose.position), directions * cmath.rect(1, -pallet.yaw)
-                    ),
+            if abs(pallet.position - starts[0]) < reach + 1:
+                to_pallet = _to_box(
+                    pallet.to_child(starts), directions * cmath.rect(1, -pallet.yaw)
                 )
+                ranges = np.minimum(ranges, to_pallet)
         return ranges
 
     def fits_walker(self, point: complex) -> bool:
@@ -121,14 +121,14 @@ class Scene:
         self.walkers = [walker for walker in self.walkers if walker.hemmed_in < WALKER_PATIENCE]
 
 
-def _to_disc(centre: complex, directions: Points) -> Floats:
+def to_disc(centre: Points | complex, directions: Points, radius: float) -> Floats:
     seen = centre * directions.conj()
-    half_chord_squared = WALKER_RADIUS**2 - seen.imag**2
+    half_chord_squared = radius**2 - seen.imag**2
     hit = (half_chord_squared > 0) & (seen.real > 0)
     return np.where(hit, seen.real - np.sqrt(abs(half_chord_squared)), np.inf)
 
 
-def _to_box(origin: complex, directions: Points) -> Floats:
+def _to_box(origin: Points, directions: Points) -> Floats:
     """A beam is in the box while it is between both pairs of its sides."""
     sides = np.array([[-0.5], [0.5]]) * PALLET - origin
     with np.errstate(divide='ignore', invalid='ignore'):

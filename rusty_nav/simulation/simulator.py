@@ -7,10 +7,10 @@ from typing import Any
 from rusty_nav.errors import InputError
 from rusty_nav.geometry.velocity import Velocity
 from rusty_nav.parameters import GoalSource, Stack
-from rusty_nav.planning.goals import Goal, GoalState
+from rusty_nav.planning.goals import Goal, GoalRequest, GoalState
 from rusty_nav.sensing.clocks import same_stamp
-from rusty_nav.simulation.drive_base import TICKS_PER_SCAN
-from rusty_nav.simulation.outputs import GoalRequest, SimulatorOutput, Step
+from rusty_nav.sensing.readings import Transform
+from rusty_nav.simulation.outputs import SimulatorOutput, Step
 from rusty_nav.simulation.scores import Scoreboard
 from rusty_nav.simulation.velocity_world import Episode, VelocityWorld
 from rusty_nav.world.cells import NO_STATE
@@ -34,7 +34,7 @@ class Simulator:
         self.world = VelocityWorld(site, values)
         self._episode: Episode | None = None
         self._request: float | None = None  # the stamp under which it asks, until it is heard
-        self._number = self._ticks = 0
+        self._number = self._scans = 0
         self._stamp = 0.0
         self._goal_id = self._refusal = ''
         self.begin_episode()
@@ -42,6 +42,9 @@ class Simulator:
     @property
     def under_way(self) -> bool:
         return self._episode is not None and self._request is None
+
+    def static_transforms(self) -> list[Transform]:
+        return self.world.lidars.transforms()
 
     def begin_episode(self) -> None:
         episode = self.world.begin(self._number)
@@ -87,18 +90,18 @@ class Simulator:
         ):
             self._end_episode(reported=False)
         base.tick()
-        self._ticks += 1
         self._stamp = stamp = base.time if stamp is None else stamp
-        scans, since_scan = divmod(self._ticks, TICKS_PER_SCAN)
-        step = Step(self._run, self._number, scans, stamp, NO_STATE, False, base.contacts)
+        scans = self.world.lidars.tick(base.pose, base.time, stamp)
+        self._scans += bool(scans)
+        step = Step(self._run, self._number, self._scans, stamp, NO_STATE, False, base.contacts)
         carried, self._carried = self._carried, False
         return SimulatorOutput(
             base.encoders.odometry(stamp, self._stack),
             base.encoders.joints(stamp),
             base.pose,
             base.velocity,
-            None if since_scan else base.scan(stamp),
-            None if since_scan else step,
+            scans,
+            step if scans else None,
             self._goal_request(),
             carried,
         )

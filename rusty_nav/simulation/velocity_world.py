@@ -10,13 +10,15 @@ import numpy as np
 from rusty_nav.arrays import Points
 from rusty_nav.geometry.poses import Pose
 from rusty_nav.mdp.returns import discounted_return
-from rusty_nav.parameters import Driving, Episodes, Limits, Model, Scenery, Wheels
+from rusty_nav.parameters import Driving, Episodes, Limits, MapFiles, Model, Scenery, Wheels
 from rusty_nav.simulation.drive_base import DriveBase
+from rusty_nav.simulation.lidars import Lidars
 from rusty_nav.simulation.scene import PALLET, WALKER_RADIUS, Scene, pallet_distance
 from rusty_nav.simulation.scores import LIMIT_IN_EXPECTED_LENGTHS, MIN_STEP_LIMIT, DriveScore
 from rusty_nav.simulation.shortest import ShortestPaths
 from rusty_nav.simulation.tasks import Tasks
 from rusty_nav.world.cells import PASSING_MARGIN, Cells, make_cells
+from rusty_nav.world.map_files import load_map
 from rusty_nav.world.occupancy import OccupancyMap
 
 PALLET_SCATTER, WALKER_SCATTER = 0.7, 1.0  # m from the shortest path
@@ -41,9 +43,13 @@ class VelocityWorld:
         self._scenery = Scenery.pick(values)
         self._tolerance = Driving.pick(values).goal_tolerance
         self._seed = episodes.seed
-        self.cells = make_cells(site, model, 'velocity')
+        mask = MapFiles.pick(values).keepout
+        self.keepout = load_map(mask) if mask else None
+        self.cells = make_cells(site, model, 'velocity', self.keepout)
         self._passing_radius = model.robot_radius + PASSING_MARGIN
-        roomy = make_cells(site, replace(model, robot_radius=self._passing_radius), 'velocity')
+        roomy = make_cells(
+            site, replace(model, robot_radius=self._passing_radius), 'velocity', self.keepout
+        )
         start = site.start if episodes.start == 'map' else None
         given = [
             self.cells.free_index_at(at, role)
@@ -58,10 +64,10 @@ class VelocityWorld:
             model,
             floor_slip,
             self._limits,
-            self._scenery,
             Wheels.pick(values),
             np.random.default_rng(episodes.seed),
         )
+        self.lidars = Lidars(values, self.base.scene, np.random.default_rng([episodes.seed, 1]))
 
     def begin(self, number: int) -> Episode:
         """Put the robot at the start of an episode, set by the seed and its number alone."""
@@ -83,6 +89,7 @@ class VelocityWorld:
             if len(scene.walkers) < self._scenery.walkers and self._has_room(scene, spot, start):
                 scene.add_walker(spot)
         self.base.place(Pose.at(start, start_yaw))
+        self.lidars.forget_track()
         return self.episode_to(Pose.at(goal, goal_yaw), float(abs(np.diff(shortest)).sum()))
 
     def episode_to(self, goal: Pose, shortest: float = 0.0) -> Episode:

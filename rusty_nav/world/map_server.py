@@ -2,22 +2,20 @@
 
 import math
 import reprlib
-import warnings
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
-from rusty_nav.arrays import Ints, Mask
+from rusty_nav.arrays import Ints
 from rusty_nav.errors import InputError
 from rusty_nav.geometry.poses import Pose
 from rusty_nav.geometry.transforms import MAX_COORDINATE
-from rusty_nav.world.grid import MAX_PIXELS, RESOLUTIONS, Grid, check_size
+from rusty_nav.world.grid import RESOLUTIONS, Grid
+from rusty_nav.world.map_images import NEVER_SEEN_GREY, read_image
 from rusty_nav.world.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
 from rusty_nav.yaml_files import read_mapping
 
-NEVER_SEEN_GREY = 205  # what map savers write for unknown space
 TRUTH = {'1': True, 'true': True, 'yes': True, '0': False, 'false': False, 'no': False}
 
 
@@ -27,9 +25,20 @@ def read_map_server(path: Path) -> OccupancyMap:
     origin = _entry(description, 'origin', list)
     if len(origin) != 3:
         raise InputError(f'origin must be [x, y, yaw], not {reprlib.repr(origin)}')
+    if str(origin[2]).lower().strip('+-.') == 'nan':
+        raise InputError(
+            f"the origin's yaw is {origin[2]}, as some map savers write for 0; if the map is not "
+            f'turned, write "origin: [{origin[0]}, {origin[1]}, 0]"'
+        )
     pose = Pose(*(_number('origin', part, -MAX_COORDINATE, MAX_COORDINATE) for part in origin))
     pixel_of_grey = _pixel_of_grey(description)
-    grey, see_through = _read_image(image_path(path))
+    image = image_path(path)
+    name = PureWindowsPath(image).name  # which splits at either kind of slash
+    if not image.exists() and name and (path.parent / name).is_file():
+        raise InputError(
+            f'there is no image {image}, but one beside this file; write "image: {name}"'
+        )
+    grey, see_through = read_image(image)
     pixels = pixel_of_grey[grey[::-1]]
     if see_through is not None:
         pixels[see_through[::-1]] = UNKNOWN
@@ -89,26 +98,3 @@ def _pixel_of_grey(description: dict[str, Any]) -> Ints:
     if mode == 'trinary':
         pixels[NEVER_SEEN_GREY] = UNKNOWN
     return pixels.astype(np.int8)
-
-
-def _read_image(path: Path) -> tuple[Ints, Mask | None]:
-    """The image's luma, and which of its pixels are not opaque."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter('ignore', Image.DecompressionBombWarning)  # we have our own limit
-            with Image.open(path) as image:
-                check_size(*image.size)
-                if image.mode.startswith('I'):
-                    sixteen_bit = np.asarray(image).astype(np.uint32, copy=False)
-                    return ((sixteen_bit + 128) // 257).astype(np.uint8), None
-                if 'A' in image.mode or 'transparency' in image.info:
-                    grey, alpha = image.convert('RGBA').convert('LA').split()
-                    return np.asarray(grey), np.asarray(alpha) < 255
-                return np.asarray(image.convert('L')), None
-    except InputError:
-        raise
-    except Image.DecompressionBombError:
-        raise InputError(f'the image {path} is past the limit of {MAX_PIXELS:,} pixels') from None
-    except (OSError, ValueError, SyntaxError) as error:
-        cause = getattr(error, 'strerror', None) or f'it is truncated or damaged ({error})'
-        raise InputError(f'cannot read the image {path}: {cause}') from None

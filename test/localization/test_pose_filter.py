@@ -186,6 +186,6 @@ def test_scans_that_wait_for_one_odometry_reading_each_get_their_own_pose():
         tracker.localizer.add_scan(tracker.raw_scan(truth), 0)
         assert not tracker.localizer.update()
     wheels = Transform.in_plane(tracker.time, 'odom', '', Pose(3, -2, 1).then(truth))
-    tracker.localizer.sensors.add_odometry(wheels, 0)
+    tracker.localizer.sensors.motion.add_odometry(wheels, 0)
     estimates = tracker.localizer.update()
     assert all(close_to(e.pose, truth, 0.02) for e, truth in zip(estimates, path[5:8], strict=True))

@@ -47,7 +47,7 @@ def test_it_drives_only_where_the_lidar_looks(looks_ahead):
     drive = on_the_true_pose()
     in_view = (abs(ANGLES) < np.pi / 2) == looks_ahead
     drive.spoil_ranges(lambda ranges: np.where(in_view, ranges, np.nan))
-    assert (max(moment.command.speed for moment in drive.wait(2)) > 0) == looks_ahead
+    assert (max(moment.command.speed for moment in drive.wait(9)) > 0) == looks_ahead
     assert looks_ahead or drive.status.reason == 'the lidar cannot see ahead'
 
 

@@ -5,34 +5,24 @@ from types import SimpleNamespace as Fields
 
 import numpy as np
 import pytest
-from scipy.spatial.transform import Rotation
+from support.frames import link, sensors_with
 
 from rusty_nav.errors import InputError
-from rusty_nav.sensing.frames import FrameTree
 from rusty_nav.sensing.messages import read_scan
-from rusty_nav.sensing.readings import Transform
 from rusty_nav.sensing.scans import Scan
 
 
 def scan(ranges, first=0.0, step=math.pi / 2, **fields):
-    defaults = {'angle_max': first + step * (len(ranges) - 1), 'range_min': 0.0, 'range_max': 10.0}
+    defaults = {
+        'angle_max': first + step * (len(ranges) - 1),
+        'range_min': 0.0,
+        'range_max': 10.0,
+        'time_increment': 0,
+    }
     head = Fields(frame_id='laser', stamp=Fields(sec=0, nanosec=0))
     return Fields(
         header=head, ranges=ranges, angle_min=first, angle_increment=step, **{**defaults, **fields}
     )
-
-
-def link(parent, child, x=0.0, roll=0.0, yaw=0.0):
-    return Transform(
-        0, parent, child, (x, 0, 0.3), Rotation.from_euler('xyz', [roll, 0, yaw]).as_quat()
-    )
-
-
-def tree(*links):
-    frames = FrameTree()
-    for each in links:
-        frames.add(each)
-    return frames
 
 
 @pytest.mark.parametrize(
@@ -47,8 +37,8 @@ def tree(*links):
     ids=['plain', 'clockwise', 'upside down', 'backwards', 'off-centre'],
 )
 def test_any_mount_sees_the_same_points(mount, message):
-    frames = tree(link('base_link', 'mast'), link('mast', 'laser', **mount))
-    points = Scan.mounted(read_scan(message), frames.lookup('base_link', 'laser')).points
+    sensors = sensors_with(link('base_link', 'mast'), link('mast', 'laser', **mount))
+    points = sensors.add_scan(read_scan(message), 0).points
     assert sorted(points, key=abs) == pytest.approx([1j, 2])
 
 
@@ -70,18 +60,3 @@ def test_bad_ranges_are_no_points_and_keep_their_meaning():
 def test_a_scan_that_contradicts_itself_is_refused(message):
     with pytest.raises(InputError):
         read_scan(message)
-
-
-@pytest.mark.parametrize(
-    ('in_tree', 'in_scan'), [('r1/', 'r1/'), ('r1/', ''), ('', 'r1/'), ('/', '')]
-)
-def test_frames_are_found_with_or_without_a_prefix(in_tree, in_scan):
-    frames = tree(link(f'{in_tree}base_link', f'{in_tree}laser', x=0.2))
-    assert frames.lookup('base_link', f'{in_scan}laser')[0, 3] == 0.2
-
-
-def test_another_robots_frames_are_not_mistaken_for_ours():
-    frames = tree(link('r1/base_link', 'r1/laser', x=0.1), link('r2/base_link', 'r2/laser', x=0.2))
-    assert frames.lookup('base_link', 'r2/laser')[0, 3] == 0.2
-    with pytest.raises(InputError, match="'laser'"):
-        frames.lookup('base_link', 'laser')

@@ -43,7 +43,10 @@ def test_it_has_a_robots_delays():
     drive.wait(0.1)
     assert drive.policy is None, 'a solve takes time'
     drive.faults['cmd_vel'] = lambda command: (
-        seen.append(drive.controller.sensors.scan.stamp - drive.belief.stamp) or [command]
+        seen.append(
+            drive.controller.sensors.lidars['scan', 'laser'].scan.stamp - drive.belief.stamp
+        )
+        or [command]
     )
     drive.cruise()
     assert seen[-1] == pytest.approx(0.1), 'a scan is answered before its belief has come'

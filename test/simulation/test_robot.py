@@ -48,7 +48,9 @@ def test_a_wall_or_pallet_stops_the_robot_and_counts_one_contact():
             base.tick()
         assert (base.contacts, base.unmapped_contacts) == (1, len(pallets))
         assert base.pose.x == pytest.approx(stop, abs=0.021)
-        assert base.scan(0).ranges[180] == pytest.approx(0.2, abs=0.05)
+        assert base.scene.ranges(base.pose.position, np.zeros(1), 9)[0] == pytest.approx(
+            0.2, abs=0.05
+        )
 
 
 def test_the_yardstick_is_nearly_a_straight_line():

@@ -80,7 +80,9 @@ def write_bag(
         stamp = 100 + 0.1 * step
         wheels.roll(abs(pose.position - before.position), wrap(pose.yaw - before.yaw))
         if step % 2:
-            ranges = scene.ranges(pose.then(MOUNT), -ANGLES, 12).astype(np.float32)
+            ranges = scene.ranges(
+                pose.then(MOUNT).position, pose.yaw + MOUNT.yaw - ANGLES, 12
+            ).astype(np.float32)
             scan = make(
                 'sensor_msgs/LaserScan',
                 header(stamp + skew, lidar_frame),

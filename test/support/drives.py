@@ -12,6 +12,7 @@ from rusty_nav.control.status import Status
 from rusty_nav.geometry.poses import Pose, arc, wrap
 from rusty_nav.geometry.velocity import Velocity
 from rusty_nav.localization.localizer import Localizer
+from rusty_nav.sensing.observation import Observation
 from rusty_nav.sensing.readings import Transform
 from rusty_nav.sensing.scans import Scan
 from rusty_nav.simulation.closed_loop import ClosedLoop
@@ -105,16 +106,20 @@ class Tracker:
         self.time, self.rng = 100.0, np.random.default_rng(0)
 
     def raw_scan(self, pose):
-        ranges = self.scene.ranges(pose, ANGLES, self.reach) + self.rng.normal(0, 0.01, len(ANGLES))
+        ranges = self.scene.ranges(pose.position, pose.yaw + ANGLES, self.reach) + self.rng.normal(
+            0, 0.01, len(ANGLES)
+        )
         return full_circle(self.time, -math.pi, ranges, 0.05, self.reach)
 
     def scan(self, pose):
-        return Scan.mounted(self.raw_scan(pose))
+        return Observation(self.time, [Scan.mounted(self.raw_scan(pose))])
 
     def see(self, truth, odometry=None, spoil=lambda ranges: ranges):
         self.time += 0.1
         wheels = odometry or Pose(3, -2, 1).then(truth)
-        self.localizer.sensors.add_odometry(Transform.in_plane(self.time, 'odom', '', wheels), 0)
+        self.localizer.sensors.motion.add_odometry(
+            Transform.in_plane(self.time, 'odom', '', wheels), 0
+        )
         scan = self.raw_scan(truth)
         self.localizer.add_scan(replace(scan, ranges=spoil(scan.ranges)), 0)
         (self.estimate,) = self.localizer.update()

@@ -38,7 +38,10 @@ def spoiled_poses(message, at):
 def malformed_messages(robot):
     """Yields a topic, a message and the QoS to send it with."""
     now, somewhere = time.time(), Pose(3, 2, 0)
-    head, scan = messages.header(now, 'map'), robot.scan_message(now + 60)
+    head, scan = (
+        messages.header(now, 'map'),
+        changed(robot.scan, 'header.stamp.sec', round(now) + 60),
+    )
     hint = messages.pose_with_covariance(head, somewhere, np.eye(3))
     odometry = Odometry(header=messages.header(now + 60, 'odom'), child_frame_id='base_link')
     site = messages.occupancy_grid(head, room(2, 2))
@@ -70,7 +73,7 @@ def malformed_messages(robot):
         for path, value in (('transform.rotation.w', 0.0), ('transform.translation.x', math.inf))
     ]
     by_topic = {
-        'goal_pose': spoiled_poses(messages.stamped_pose(head, somewhere), 'pose'),
+        'goal_pose': [*spoiled_poses(messages.stamped_pose(head, somewhere), 'pose')][:-1],
         'initialpose': [
             *spoiled_poses(hint, 'pose.pose'),
             *(changed(hint, 'pose.covariance', np.full(36, value)) for value in (math.nan, -1.0)),

@@ -94,8 +94,10 @@ class Network:
         rclpy.shutdown(context=self._context)
         self._lock.close()
 
-    def run(self, command):
-        self.processes.append(Process([str(part) for part in command], self.environment))
+    def run(self, command, environment=None):
+        self.processes.append(
+            Process([str(part) for part in command], environment or self.environment)
+        )
         return self.processes[-1]
 
     def start(self, executable, *arguments, namespace='', prefix=(), **parameters):

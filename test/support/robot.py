@@ -5,16 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 from geometry_msgs.msg import PoseStamped, Twist
-from sensor_msgs.msg import JointState, LaserScan
+from sensor_msgs.msg import JointState
 from tf2_msgs.msg import TFMessage
 
 from rusty_nav.geometry.poses import Pose, wrap
 from rusty_nav.geometry.velocity import STILL, Velocity
-from rusty_nav.parameters import Limits, Model, Scenery, Wheels
+from rusty_nav.parameters import Limits, Model, Wheels
 from rusty_nav.ros.convert import messages
 from rusty_nav.ros.runtime.qos import LATCHED, RELIABLE, SENSOR
 from rusty_nav.sensing.readings import Transform
-from rusty_nav.simulation.drive_base import TICK, TICKS_PER_SCAN, DriveBase
+from rusty_nav.simulation.drive_base import TICK, DriveBase
+from rusty_nav.simulation.lidars import Lidars
 from rusty_nav.simulation.scene import Scene
 
 
@@ -31,19 +32,19 @@ class Robot:
         encoders='odom',
         beams=360,
         mounted=True,
+        **lidar,
     ):
         self._network = network
         self._namespace = namespace
         self._prefix = prefix
         self._encoders = encoders
         self.base = DriveBase(
-            Scene(site),
-            Model(),
-            0.0,
-            Limits(),
-            Scenery(lidar_beams=beams),
-            Wheels(),
-            np.random.default_rng(0),
+            Scene(site), Model(), 0.0, Limits(), Wheels(), np.random.default_rng(0)
+        )
+        self._lidars = Lidars(
+            {'lidar_beams': beams, 'lidar_delay': 0, **lidar},
+            self.base.scene,
+            np.random.default_rng(1),
         )
         self.base.place(pose)
         self.silent, self.clock_offset, self.lidar_skew = set(), 0.0, 0.0
@@ -122,10 +123,7 @@ class Robot:
                     position=wrapped,
                 ),
             )
-        if self.ticks % TICKS_PER_SCAN == 0:
-            self.scan = self.scan_message(stamp + self.lidar_skew)
+        for scan in self._lidars.tick(self.base.pose, self.base.time, stamp + self.lidar_skew):
+            self.scan = messages.laser_scan(replace(scan, frame=self._prefix + scan.frame))
             self._scanned = time.perf_counter()
             self._publish('scan', self.scan, SENSOR)
-
-    def scan_message(self, stamp) -> LaserScan:
-        return messages.laser_scan(replace(self.base.scan(stamp), frame=self._prefix + 'laser'))

@@ -4,8 +4,9 @@ import functools
 from collections.abc import Iterator
 from typing import Any
 
-from rusty_nav.cli.inputs import check_level, load_site
+from rusty_nav.cli.inputs import load_site, no_effect, simulation_values
 from rusty_nav.cli.options import Given
+from rusty_nav.cli.outputs import Outputs
 from rusty_nav.cli.views.terminal import progress, show, warn
 from rusty_nav.errors import InputError
 from rusty_nav.parameters import (
@@ -13,7 +14,6 @@ from rusty_nav.parameters import (
     Episodes,
     Model,
     Sensing,
-    with_map_defaults,
 )
 from rusty_nav.simulation.scores import Score, standard_error, summarize
 from rusty_nav.world.occupancy import OccupancyMap
@@ -23,17 +23,18 @@ COLUMNS = {'dock_rate': 'docked', 'mean_steps': 'steps', 'mean_bumps': 'bumps'}
 
 
 def run(given: Given) -> None:
-    site, values = load_site(given), with_map_defaults(given)
+    listed = ','.join(given.get('policies', [given.get('policy', Acting.policy)])).split(',')
+    policies = list(
+        dict.fromkeys(Acting.settings()['policy'].checked('--policy', name) for name in listed)
+    )
+    site = load_site(given)
+    outputs, values = Outputs(given), simulation_values(given, site, policies)
+    no_effect(given, ['fast'], 'here, as evaluate always runs as fast as it can')
     on_grid = values['level'] == 'grid'
     values.setdefault(
         'episodes',
         1000 if on_grid and site.dock is not None and site.pixels.size <= SMALL_MAP else 10,
     )
-    listed = ','.join(given.get('policies', [Acting.policy])).split(',')
-    policies = list(
-        dict.fromkeys(Acting.settings()['policy'].checked('--policy', name) for name in listed)
-    )
-    check_level(given, values['level'])
     if not on_grid and not {*policies} <= {'qmdp', 'oracle'}:
         raise InputError(
             'at velocity level --policy is qmdp or oracle; the others need --level grid'
@@ -49,11 +50,17 @@ def run(given: Given) -> None:
                 scores[policy].append(score)
                 advance(len(scores[policy]) / values['episodes'])
         results[policy] = {'policy': policy, **summarize(scores[policy]), **extras}
-    if 'plot' in given:
-        from rusty_nav.cli.views.plots import plot_comparison
-
-        plot_comparison(given['plot'], scores)
     _report(results, scores, given['json'])
+    with outputs:
+        if 'plot' in given:
+            from rusty_nav.cli.views.plots import plot_comparison
+
+            outputs.write('plot', lambda path: plot_comparison(path, scores))
+        if 'animate' in given:
+            from rusty_nav.cli.views.animations import film_drive
+
+            first = {**values, 'policy': policies[0], 'episodes': 1}
+            outputs.write('animate', lambda path: film_drive(path, site, first))
 
 
 def _on_grid(
@@ -80,10 +87,6 @@ def _driving(
 ) -> Iterator[Score]:
     from rusty_nav.simulation.closed_loop import ClosedLoop
 
-    if 'animate' in values:
-        from rusty_nav.cli.views.animations import film_drive
-
-        film_drive(values['animate'], ClosedLoop(site, {**values, 'episodes': 1}))
     loop = ClosedLoop(site, values)
     yield from loop.run()
     extras['simulated_seconds'] = loop.base.time

@@ -9,11 +9,11 @@ from typing import Any
 from rich.console import Console
 from rich.live import Live
 
-from rusty_nav.cli.inputs import check_level, load_site
+from rusty_nav.cli.inputs import load_site, simulation_values
 from rusty_nav.cli.options import Given
 from rusty_nav.cli.views.live import LiveView
 from rusty_nav.cli.views.terminal import show
-from rusty_nav.parameters import KNOWN_NAMES, with_map_defaults
+from rusty_nav.parameters import KNOWN_NAMES, Acting
 from rusty_nav.ros.main import load
 from rusty_nav.simulation.scores import summarize
 
@@ -23,8 +23,7 @@ REDRAW = 0.1  # s
 
 def run(given: Given) -> None:
     site = load_site(given)
-    values = {'episodes': EPISODES, **with_map_defaults(given)}
-    check_level(given, values['level'])
+    values = {'episodes': EPISODES, **simulation_values(given, site, [Acting.pick(given).policy])}
     simulation = load('tools.simulation')
     console, drawn = Console(stderr=True), 0.0
     with ExitStack() as stack:

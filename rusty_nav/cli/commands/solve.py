@@ -1,12 +1,14 @@
 """`rusty-nav solve`."""
 
 import time
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from rusty_nav.cli.inputs import load_site
+from rusty_nav.cli.inputs import check_cell_options, load_site
 from rusty_nav.cli.options import Given
+from rusty_nav.cli.outputs import Outputs
 from rusty_nav.cli.views.terminal import progress, show, warn
 from rusty_nav.errors import InputError
 from rusty_nav.parameters import Model, with_map_defaults
@@ -16,12 +18,16 @@ from rusty_nav.planning.solver import solve
 from rusty_nav.world.cells import Cells, make_cells
 from rusty_nav.world.map_files import load_map
 
+MAX_SWEPT_STATES = 150_000
+
 
 def run(given: Given) -> None:
     site = load_site(given)
     model = Model.pick(with_map_defaults({**given, 'level': 'grid'}))
     keepout = load_map(given['keepout']) if 'keepout' in given else None
-    start = given.point('start') if 'start' in given else site.start
+    outputs = Outputs(given)
+    check_cell_options(given, site)
+    start = given.point('start') if 'start' in given.typed else site.start
     if site.dock is None:
         raise InputError(f'{given["map"]} has no dock; give the goal with --goal X Y')
     with progress('Solving') as advance:
@@ -29,6 +35,10 @@ def run(given: Given) -> None:
         cells = make_cells(site, model, keepout=keepout)
         plan = solve(cells, model, site.dock, progress=advance)
         seconds = time.perf_counter() - began
+        if 'animate' in given and len(plan.indices) > MAX_SWEPT_STATES:
+            raise InputError(
+                f'--animate sweeps at most {MAX_SWEPT_STATES:,} states; use a larger --cell-size'
+            )
         outlook = Outlook(plan, model)
         result: dict[str, Any] = {
             'states': len(plan.indices),
@@ -41,17 +51,17 @@ def run(given: Given) -> None:
         warning = outlook.loitering()
     if warning:
         warn(warning)
-    if 'save' in given:
-        _save(given, plan, cells)
-    if 'plot' in given:
-        from rusty_nav.cli.views.plots import plot_solution
-
-        plot_solution(given['plot'], site, cells, plan, start)
-    if 'animate' in given:
-        from rusty_nav.cli.views.animations import film_value_iteration
-
-        film_value_iteration(given['animate'], site, plan, model)
     show(result, given['json'])
+    with outputs:
+        outputs.write('save', lambda path: _save(path, plan, cells))
+        if 'plot' in given:
+            from rusty_nav.cli.views.plots import plot_solution
+
+            outputs.write('plot', lambda path: plot_solution(path, site, cells, plan, start))
+        if 'animate' in given:
+            from rusty_nav.cli.views.animations import film_value_iteration
+
+            outputs.write('animate', lambda path: film_value_iteration(path, site, plan, model))
 
 
 def _from_start(outlook: Outlook, cells: Cells, start: complex) -> dict[str, float]:
@@ -66,8 +76,8 @@ def _from_start(outlook: Outlook, cells: Cells, start: complex) -> dict[str, flo
     }
 
 
-def _save(given: Given, plan: Plan, cells: Cells) -> None:
-    with given['save'].open('wb') as file:
+def _save(path: Path, plan: Plan, cells: Cells) -> None:
+    with path.open('wb') as file:
         np.savez(
             file,
             value=plan.on_grid(plan.values, np.nan),

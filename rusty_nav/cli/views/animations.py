@@ -2,7 +2,9 @@
 
 import itertools
 import math
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -12,7 +14,6 @@ from PIL import Image
 
 from rusty_nav.arrays import Floats
 from rusty_nav.cli.views.canvas import draw_goal, draw_grid, draw_points, map_figure
-from rusty_nav.errors import InputError
 from rusty_nav.mdp.iteration import value_iteration, value_sweeps
 from rusty_nav.parameters import Model
 from rusty_nav.planning.plan import Plan
@@ -21,7 +22,6 @@ from rusty_nav.simulation.closed_loop import ClosedLoop
 from rusty_nav.simulation.scene import PALLET, WALKER_RADIUS
 from rusty_nav.world.occupancy import OccupancyMap
 
-MAX_SWEPT_STATES = 150_000
 SWEEP_FRAMES, MAX_DRIVE_FRAMES = 60, 400
 TICKS_PER_FRAME = 10
 FRAME_MS, LAST_FRAME_MS = 100, 1500
@@ -56,10 +56,6 @@ class Film:
 
 def film_value_iteration(path: Path, site: OccupancyMap, plan: Plan, model: Model) -> None:
     """Plain value iteration, sweep by sweep: the value spreads from the dock as the bound falls."""
-    if len(plan.indices) > MAX_SWEPT_STATES:
-        raise InputError(
-            f'--animate sweeps at most {MAX_SWEPT_STATES:,} states; use a larger --cell-size'
-        )
     mdp = warehouse_mdp(plan.cells, model, plan.goal)
     total = value_iteration(mdp).iterations
     figure, axes = map_figure(site, size=4.5, panels=2)
@@ -91,7 +87,8 @@ def _xy(points: Floats) -> tuple[Floats, Floats]:
     return points.real, points.imag
 
 
-def film_drive(path: Path, loop: ClosedLoop) -> None:
+def film_drive(path: Path, site: OccupancyMap, values: Mapping[str, Any]) -> None:
+    loop = ClosedLoop(site, values)
     world, base = loop.simulator.world, loop.base
     figure, axes = map_figure(world.site, size=8)
     heat = draw_grid(axes, world.cells.grid, np.full((1, 1), np.nan), cmap='viridis', alpha=0.35)
@@ -138,8 +135,8 @@ def film_drive(path: Path, loop: ClosedLoop) -> None:
                 center=(walker.position.real, walker.position.imag),
                 visible=walker in base.scene.walkers,
             )
-        if scan := loop.controller.sensors.scan:
-            returns.set_data(*_xy(base.pose.to_parent(scan.points)))
+        seen = loop.controller.sensors.observation(base.time, base.time)
+        returns.set_data(*_xy(base.pose.to_parent(seen.points)))
         trail.set_data(*_xy(np.array(driven)))
         if loop.belief:
             belief.set_data(*_xy(loop.belief.positions))

@@ -9,7 +9,6 @@ from matplotlib.patches import Patch
 
 from rusty_nav.arrays import Mask, Points
 from rusty_nav.cli.views.canvas import draw_goal, draw_grid, draw_points, legend_below, map_figure
-from rusty_nav.cli.views.terminal import tell
 from rusty_nav.planning.plan import Plan
 from rusty_nav.simulation.scores import Score, standard_error
 from rusty_nav.world.cells import Cells
@@ -21,7 +20,6 @@ FITS, UNREACHABLE = 'palegreen', 'lightpink'
 
 def _save(figure: Figure, path: Path) -> None:
     figure.savefig(path, dpi=120, bbox_inches='tight')
-    tell(f'drew {path}')
 
 
 def _where(mask: Mask) -> Mask:

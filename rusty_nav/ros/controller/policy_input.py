@@ -7,7 +7,6 @@ from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import String
 
 from rusty_nav.errors import InputError
-from rusty_nav.planning.goals import Goal
 from rusty_nav.planning.plan import Plan
 from rusty_nav.ros.convert import clouds, records
 from rusty_nav.ros.convert.records import PlannerState, PolicyLabel
@@ -24,11 +23,13 @@ class PolicyInput:
     def __init__(
         self,
         node: RustyNode,
-        on_goal: Callable[[Goal | None], None],
+        on_state: Callable[[PlannerState], None],
         on_plan: Callable[[Plan, PolicyLabel], None],
         polled: PolledGroup | None = None,
     ) -> None:
-        self._node, self._on_goal, self._on_plan = node, on_goal, on_plan
+        self._node = node
+        self._hand_on = on_state
+        self._on_plan = on_plan
         self._label: PolicyLabel | None = None
         self._cloud: Any = None
         node.listen(String, 'goal', self._on_state, NEWEST, polled)
@@ -37,7 +38,7 @@ class PolicyInput:
     def _on_state(self, message: Any) -> None:
         state = records.read(PlannerState, message)
         self._label = state.policy
-        self._on_goal(state.goal)
+        self._hand_on(state)
         self._join()
 
     def _on_cloud(self, message: Any) -> None:

@@ -15,11 +15,14 @@ from rusty_nav.parameters import Limits
 from rusty_nav.ros.controller.cmd_vel import CmdVelOutput
 from rusty_nav.ros.controller.policy_input import PolicyInput
 from rusty_nav.ros.convert import clouds
+from rusty_nav.ros.convert.records import PlannerState
 from rusty_nav.ros.runtime import tf
 from rusty_nav.ros.runtime.node import RustyNode
 from rusty_nav.ros.runtime.polling import PolledGroup
+from rusty_nav.ros.runtime.process import overrides
 from rusty_nav.ros.runtime.qos import NEWEST, RELIABLE
-from rusty_nav.ros.runtime.sensor_input import OdometryInput, listen_to_scans
+from rusty_nav.ros.runtime.robot_size import announce_size, listen_to_sizes
+from rusty_nav.ros.runtime.sensor_input import SensorInput
 from rusty_nav.sensing.readings import RawScan
 
 
@@ -30,16 +33,17 @@ class VelocityControl:
         self._controller = controller = Controller(node.values, node.submit, tf.AVAILABLE)
         self._output = CmdVelOutput(node)
         self._polled = polled = PolledGroup(node)
-        listen_to_scans(node, controller.sensors, self._on_scan)
-        OdometryInput(node, controller.sensors, polled)
+        SensorInput(node, controller.sensors, self._on_scan, polled)
         PolicyInput(
             node,
-            lambda goal: controller.hear_planner(goal, node.now()),
+            self._on_planner_state,
             lambda plan, label: controller.set_plan(plan, label.goal),
             polled,
         )
         node.listen(PointCloud2, 'belief', self._on_belief, NEWEST, polled)
         node.listen(Empty, 'cancel_goal', self._on_cancel, RELIABLE)
+        announce_size(node)
+        listen_to_sizes(node, controller.hear_size)
         node.add_on_set_parameters_callback(self._on_parameters)
         node.every(WATCH_PERIOD, self._watch)
         node.every(1.0, self._output.match_subscriber)
@@ -48,10 +52,17 @@ class VelocityControl:
         if self._controller.is_commanding(self._node.now()):
             self._output.send_last_zero()
 
+    def _on_planner_state(self, state: PlannerState) -> None:
+        before = self._controller.limits
+        self._controller.hear_planner(state.goal, state.limits, self._node.now())
+        if self._controller.limits != before:
+            self._node.set_parameters_atomically(overrides(vars(self._controller.limits)))
+
     def _on_parameters(self, parameters: list[Any]) -> Any:
         changes = {each.name: each.value for each in parameters if each.name in Limits.settings()}
         try:
-            self._controller.set_limits(replace(self._controller.limits, **changes))
+            if changes:
+                self._controller.set_limits(replace(self._controller.limits, **changes))
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)
@@ -65,7 +76,6 @@ class VelocityControl:
         self._controller.set_belief(clouds.read_belief(message), self._node.now())
 
     def _on_scan(self, scan: RawScan) -> None:
-        self._polled.poll()
         self._carry_out(self._controller.add_scan(scan, self._node.now()))
 
     def _watch(self) -> None:

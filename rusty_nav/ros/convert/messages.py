@@ -118,6 +118,7 @@ def laser_scan(scan: RawScan) -> LaserScan:
         angle_min=scan.angle_min,
         angle_max=scan.angle_min + scan.angle_increment * (len(scan.ranges) - 1),
         angle_increment=scan.angle_increment,
+        time_increment=scan.time_increment,
         range_min=scan.range_min,
         range_max=scan.range_max,
         ranges=array.array('f', scan.ranges.astype(np.float32).tobytes()),

@@ -12,6 +12,7 @@ from typing import Any
 from std_msgs.msg import String
 
 from rusty_nav.errors import InputError
+from rusty_nav.parameters import Limits
 from rusty_nav.planning.goals import Goal
 from rusty_nav.world.grid import Grid
 
@@ -35,6 +36,16 @@ class PlannerState:
 
     goal: Goal | None
     policy: PolicyLabel | None
+    limits: Limits | None = None
+
+
+@dataclass(frozen=True)
+class RobotSize:
+    """On `robot_size`: what a node was told of it."""
+
+    node: str
+    robot_radius: float
+    robot_height: float
 
 
 def write(record: Any) -> String:
@@ -65,7 +76,11 @@ def _typed(kind: Any, value: Any) -> Any:
         return None if value is None else _typed(typing.get_args(kind)[0], value)
     if not issubclass(kind, str | int | float):
         return kind(
-            **{name: _typed(field, value[name]) for name, field in _field_types(kind).items()}
+            **{
+                name: _typed(field, value[name])
+                for name, field in _field_types(kind).items()
+                if name != 'limits' or name in value
+            }
         )
     if kind(value) != value or (not issubclass(kind, str) and not abs(value) < LARGEST_NUMBER):
         raise ValueError

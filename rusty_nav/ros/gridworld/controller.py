@@ -26,7 +26,7 @@ class GridControl:
         self._planned: tuple[Plan, PolicyLabel] | None = None
         self._vectors: Any = None
         self._action_out = node.advertise(String, 'action', RELIABLE)
-        PolicyInput(node, controller.hear_planner, self._on_plan)
+        PolicyInput(node, lambda state: controller.hear_planner(state.goal), self._on_plan)
         node.listen(PointCloud2, 'policy_vectors', self._on_vectors, LATCHED)
         node.listen(PointCloud2, 'belief', self._on_belief, LATCHED)
         node.listen(String, 'episode', self._on_step, SENSOR)

@@ -42,7 +42,7 @@ class BeliefOutput:
         if estimate.map_to_odom and self._localizing.tf_broadcast:
             stamp = min(belief.stamp + self._localizing.transform_tolerance, LAST_STAMP)
             self._broadcast(
-                Transform.in_plane(stamp, self._frame, odom_frame, estimate.map_to_odom)
+                [Transform.in_plane(stamp, self._frame, odom_frame, estimate.map_to_odom)]
             )
         due = time.monotonic() - self._drawn >= DRAWING_PERIOD
         if due and self._map_out.get_subscription_count():

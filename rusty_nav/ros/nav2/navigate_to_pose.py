@@ -70,7 +70,6 @@ class NavigateToPoseNode(RustyNode):
 
     def _check(self, goal: Any) -> Any:
         try:
-            self.check_map_frame(goal.pose.header.frame_id)
             pose_of(goal.pose.pose)
         except InputError as error:
             self.complain('navigate_to_pose', f'rejected a goal: {error}')
@@ -146,7 +145,8 @@ class NavigateToPoseNode(RustyNode):
         elif request.goal_id is None:
             self._goal_out.publish(
                 messages.stamped_pose(
-                    messages.header(request.stamp, self.stack.map_frame), request.pose
+                    messages.header(request.stamp, request.handle.request.pose.header.frame_id),
+                    request.pose,
                 )
             )
         else:

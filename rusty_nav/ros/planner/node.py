@@ -12,6 +12,7 @@ from std_msgs.msg import Empty, String
 
 from rusty_nav.control.status import Status
 from rusty_nav.parameters import MapFiles
+from rusty_nav.planning.goals import GoalRequest
 from rusty_nav.planning.planner import HEARTBEAT, Planner
 from rusty_nav.ros.convert import clouds, messages, records
 from rusty_nav.ros.planner.policy_output import PolicyOutput
@@ -20,7 +21,8 @@ from rusty_nav.ros.runtime.map_input import MapInput
 from rusty_nav.ros.runtime.node import RustyNode
 from rusty_nav.ros.runtime.polling import PolledGroup
 from rusty_nav.ros.runtime.qos import LATCHED, NEWEST, RELIABLE
-from rusty_nav.ros.runtime.sensor_input import listen_to_scans
+from rusty_nav.ros.runtime.robot_size import announce_size
+from rusty_nav.ros.runtime.sensor_input import SensorInput
 from rusty_nav.sensing.messages import pose_of, stamp_of
 from rusty_nav.world.map_files import load_map
 from rusty_nav.world.occupancy import OccupancyMap
@@ -41,8 +43,13 @@ class PlannerNode(RustyNode):
         else:
             self._map_input = MapInput(self, 'map', planner.set_map)
         if self.stack.level == 'velocity':
-            listen_to_scans(
-                self, planner.sensors, lambda scan: planner.add_scan(scan, self.now()), self._polled
+            announce_size(self)
+            SensorInput(
+                self,
+                planner.sensors,
+                lambda scan: planner.sensors.add_scan(scan, self.now()),
+                self._polled,
+                poll_all=True,
             )
             if not files.keepout:
                 MapInput(self, 'keepout_filter_mask', planner.set_keepout)
@@ -68,7 +75,9 @@ class PlannerNode(RustyNode):
         self._planner.set_map(site)
         self._step()
         head = messages.header(self.ros_time(), self.stack.map_frame)
-        self.advertise(OccupancyGrid, 'map', LATCHED).publish(messages.occupancy_grid(head, site))
+        self.advertise(OccupancyGrid, 'map', LATCHED).publish(
+            messages.occupancy_grid(head, site.without_shades())
+        )
 
     def _submit_solve(self, work: Callable[[], Any]) -> Future[Any]:
         future = self.submit(work)
@@ -76,9 +85,9 @@ class PlannerNode(RustyNode):
         return future
 
     def _on_goal_pose(self, message: Any) -> None:
-        self.check_map_frame(message.header.frame_id)
         self._polled.poll()  # the controller may have ended the present goal
-        self._planner.request_goal(pose_of(message.pose), stamp_of(message), time.monotonic())
+        request = GoalRequest(pose_of(message.pose), stamp_of(message), message.header.frame_id)
+        self._planner.request_goal(request, self.now(), time.monotonic())
         self._step()
 
     def _on_cancel(self, _message: Any) -> None:
@@ -87,7 +96,8 @@ class PlannerNode(RustyNode):
 
     def _on_status(self, message: Any) -> None:
         before = self._planner.goal
-        self._planner.hear_controller(records.read(Status, message).goal, self.now())
+        status = records.read(Status, message)
+        self._planner.hear_controller(status.goal, status.limits, self.now())
         if self._planner.goal != before:
             self._step()
 
@@ -107,7 +117,7 @@ class PlannerNode(RustyNode):
         output = self._planner.step(self.now())
         if output.policy:
             self._output.policy(output.policy, output.policy_for)
-        self._output.state(output.goal)
+        self._output.state(output.goal, output.limits)
         if self._planner.site is None:
             self.report(self._map_input.why_missing(), fine=False)
         elif report := self._planner.report():

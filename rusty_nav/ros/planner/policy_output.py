@@ -5,6 +5,7 @@ from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import String
 from visualization_msgs.msg import Marker
 
+from rusty_nav.parameters import Limits
 from rusty_nav.planning.goals import Goal
 from rusty_nav.planning.policy import Policy
 from rusty_nav.ros.convert import clouds, displays, messages, records
@@ -26,8 +27,8 @@ class PolicyOutput:
         if node.stack.level == 'grid':
             self._vectors_out = node.advertise(PointCloud2, 'policy_vectors', LATCHED)
 
-    def state(self, goal: Goal | None) -> None:
-        self._goal_out.publish(records.write(PlannerState(goal, self._label)))
+    def state(self, goal: Goal | None, limits: Limits | None) -> None:
+        self._goal_out.publish(records.write(PlannerState(goal, self._label, limits)))
 
     def policy(self, policy: Policy, goal_id: str) -> None:
         # The stamp names the policy, so it must differ from the last even if the clock stands.

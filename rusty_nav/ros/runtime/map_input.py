@@ -20,12 +20,15 @@ class MapInput:
     ) -> None:
         self._node, self._topic, self._handler = node, topic, handler
         self.site: OccupancyMap | None = None
+        self.had_probabilities = False
         for qos in (LATCHED, RELIABLE):
             node.listen(OccupancyGrid, topic, self._on_map, qos)
 
     def _on_map(self, message: Any) -> None:
         self._node.check_map_frame(message.header.frame_id)
-        site = messages.read_map(message)
+        sent = messages.read_map(message)
+        site = sent.thresholded()
+        self.had_probabilities = not site.same_as(sent)
         if not site.same_as(self.site):
             self._handler(site)
             self.site = site

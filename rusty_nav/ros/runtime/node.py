@@ -1,5 +1,6 @@
 """What all our nodes have in common: parameters, guarded subscriptions and diagnostics."""
 
+import math
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,26 +9,30 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.clock import Clock, ClockType
 from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
+from rclpy.exceptions import InvalidTopicNameException
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from rusty_nav.errors import InputError, printable
-from rusty_nav.parameters import NODE_GROUPS, Stack
+from rusty_nav.parameters import NODE_GROUPS, ROBOT_SIZE, Limits, MapFiles, Stack
 from rusty_nav.ros.runtime.declaring import declare
 from rusty_nav.ros.runtime.polling import PolledGroup
 from rusty_nav.ros.runtime.qos import RELIABLE
-from rusty_nav.sensing.frames import same_frame
+from rusty_nav.sensing.frames import UnlinkedFrameError, same_frame
 
 DIAGNOSTICS = '/diagnostics'
 OK, WARN = DiagnosticStatus.OK, DiagnosticStatus.WARN
 COMPLAINT_LASTS = 3.0  # s
+TRANSFORMS_GRACE = 1.0  # s for the transforms to arrive, before their lack is a fault
 LOG_GAP = 2.0  # s before the same text is logged again
 MAX_TEXT = 300
+LOGGED = (*MapFiles.settings(), 'base_frame', *ROBOT_SIZE, *Limits.settings())
 
 
 class RustyNode(Node):
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True, **options)
+        self.role = name
         self.values = declare(self, NODE_GROUPS[name])
         self.stack = Stack.pick(self.values)
         self.finished = False
@@ -42,6 +47,12 @@ class RustyNode(Node):
     def close(self) -> None:
         """Called once at the end, while ROS is still open."""
         self._worker.shutdown(cancel_futures=True)
+
+    def log_settings(self, files: list[str]) -> None:
+        """So that a wrong or missing file shows before the robot moves."""
+        used = [f'{name} {self.values[name]!r}' for name in LOGGED if name in self.values]
+        source = ' and '.join(files) or 'no parameter file'
+        self.get_logger().info(printable(f'started with {source}: {", ".join(used)}'))
 
     def now(self) -> float:
         """Seconds for measuring ages. Unlike the system's time, it never jumps."""
@@ -72,18 +83,28 @@ class RustyNode(Node):
     ) -> Any:
         """Subscribe. A message that the handler refuses is dropped, and the reason reported."""
 
+        refused_since = math.inf
+
         def guarded(message: Any) -> None:
+            nonlocal refused_since
             try:
                 handler(message)
+                refused_since = math.inf
             except InputError as error:
-                self.complain(topic, f'dropped a message on {topic}: {error}')
+                refused_since = min(refused_since, time.monotonic())
+                waited = time.monotonic() - refused_since
+                if waited > TRANSFORMS_GRACE or not isinstance(error, UnlinkedFrameError):
+                    self.complain(topic, f'dropped a message on {topic}: {error}')
 
         events = SubscriptionEventCallbacks(
             use_default_callbacks=qos.reliability == ReliabilityPolicy.RELIABLE
         )
-        return self.create_subscription(
-            kind, topic, guarded, qos, callback_group=polled, event_callbacks=events
-        )
+        try:
+            return self.create_subscription(
+                kind, topic, guarded, qos, callback_group=polled, event_callbacks=events
+            )
+        except InvalidTopicNameException:
+            raise InputError(f'{topic!r} is no valid name of a topic') from None
 
     def check_map_frame(self, frame: str) -> None:
         if not same_frame(frame, self.stack.map_frame):

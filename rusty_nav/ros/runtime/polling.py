@@ -10,7 +10,7 @@ from typing import Any
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.node import Node
 
-MOST_AT_ONCE = 100  # so that a flood cannot hold the node up
+MOST_AT_ONCE = 400  # so that a flood cannot hold the node up
 
 
 class PolledGroup(MutuallyExclusiveCallbackGroup):

@@ -1,9 +1,11 @@
 """Running nodes until a signal, and letting them say their last word before ROS closes."""
 
+import itertools
 import os
 import signal
 import sys
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, Self
 
 import rclpy
@@ -12,15 +14,17 @@ from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 
 from rusty_nav.errors import InputError
-from rusty_nav.parameter_files import check_parameter_file
+from rusty_nav.parameter_files import ParameterFile
+from rusty_nav.ros.runtime.declaring import ros_value
 from rusty_nav.ros.runtime.node import RustyNode
 
+MADE_BY_LAUNCH = 'launch_params_'
 QUIET = ['--ros-args', '--log-level', 'error', '--']
 THREAD_SWITCH_INTERVAL = 0.0005  # s; so that a solve or a search hardly delays a callback
 
 
 def overrides(values: Mapping[str, Any]) -> list[Parameter]:
-    return [Parameter(name, value=value) for name, value in values.items()]
+    return [Parameter(name, value=ros_value(value)) for name, value in values.items()]
 
 
 class Runtime:
@@ -34,9 +38,11 @@ class Runtime:
         sys.setswitchinterval(THREAD_SWITCH_INTERVAL)
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, self._interrupt)
-        for flag, name in zip(self._arguments, self._arguments[1:], strict=False):
-            if flag == '--params-file':
-                check_parameter_file(name)
+        self._files = [
+            ParameterFile(name)
+            for flag, name in itertools.pairwise(self._arguments)
+            if flag == '--params-file' and not Path(name).name.startswith(MADE_BY_LAUNCH)
+        ]
         try:
             # rclpy's own handlers would close the context before the controller could send zero.
             rclpy.init(
@@ -62,6 +68,9 @@ class Runtime:
 
     def add[AnyNode: RustyNode](self, node: AnyNode) -> AnyNode:
         self._nodes.append(node)
+        for file in self._files:
+            file.check_reaches(node.role, node.get_fully_qualified_name())
+        node.log_settings([str(file.name) for file in self._files])
         self._executor.add_node(node)
         return node
 

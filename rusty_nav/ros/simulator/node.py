@@ -36,6 +36,7 @@ class SimulatorNode(RustyNode):
         self.simulator = level(
             self, site or load_map(name), self.output, self.board, self.run
         ).simulator
+        self.output.broadcast_static(self.simulator.static_transforms())
         self.listen(String, 'goal', self._on_planner_state, NEWEST)
         self.create_subscription(String, 'episode', self._on_step, SENSOR)
         self.report('running')

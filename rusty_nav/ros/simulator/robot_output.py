@@ -12,7 +12,7 @@ from rusty_nav.ros.convert import messages, records
 from rusty_nav.ros.runtime import tf
 from rusty_nav.ros.runtime.node import RustyNode
 from rusty_nav.ros.runtime.qos import LATCHED, RELIABLE
-from rusty_nav.simulation.outputs import SimulatorOutput, lidar_mount
+from rusty_nav.simulation.outputs import SimulatorOutput
 
 
 class RobotOutput:
@@ -28,7 +28,7 @@ class RobotOutput:
             node.advertise(Clock, '/clock', RELIABLE) if Episodes.pick(node.values).fast else None
         )
         self._broadcast = tf.broadcaster(node)
-        tf.broadcaster(node, static=True)(lidar_mount(node.stack))
+        self.broadcast_static = tf.broadcaster(node, static=True)
         self.true_pose: Pose | None = None
 
     def publish(self, output: SimulatorOutput) -> None:
@@ -37,11 +37,11 @@ class RobotOutput:
         if self._clock_out:
             self._clock_out.publish(Clock(clock=head.stamp))
         self._odometry_out.publish(messages.odometry(output.odometry, output.velocity))
-        self._broadcast(output.odometry)
+        self._broadcast([output.odometry])
         self._joints_out.publish(messages.joint_state(output.joints))
         self._truth_out.publish(messages.stamped_pose(head, output.truth))
-        if output.scan:
-            self._scan_out.publish(messages.laser_scan(output.scan))
+        for scan in output.scans:
+            self._scan_out.publish(messages.laser_scan(scan))
         if output.step:
             self._step_out.publish(records.write(output.step))
         if request := output.goal_request:

@@ -14,10 +14,13 @@ from rusty_nav.ros.runtime.qos import NEWEST, RELIABLE
 from rusty_nav.ros.simulator.robot_output import RobotOutput
 from rusty_nav.sensing.clocks import same_stamp
 from rusty_nav.sensing.messages import stamp_of
-from rusty_nav.simulation.drive_base import TICK, TICKS_PER_SCAN
+from rusty_nav.simulation.drive_base import TICK
+from rusty_nav.simulation.outputs import SimulatorOutput
 from rusty_nav.simulation.scores import Scoreboard
 from rusty_nav.simulation.simulator import Simulator
 from rusty_nav.world.occupancy import OccupancyMap
+
+LONGEST_WAIT = 0.1  # s for the nodes to answer a scan
 
 
 class VelocitySimulation:
@@ -53,20 +56,19 @@ class VelocitySimulation:
     def _on_timer(self) -> None:
         if not self._fast:
             self._tick(self._node.ros_time())
-        elif (
-            time.monotonic() - self._ticked >= TICK * TICKS_PER_SCAN
-        ):  # never slower than real time
+        elif time.monotonic() - self._ticked >= LONGEST_WAIT:
             self._tick_to_scan()
 
     def _tick_to_scan(self) -> None:
-        for _ in range(TICKS_PER_SCAN):
-            self._tick()
+        while not (scans := self._tick().scans):
+            pass
+        self._stamp = scans[-1].stamp
         self._awaited = {'belief', 'cmd_vel'} if self.simulator.under_way else {'belief'}
         self._ticked = time.monotonic()
 
-    def _tick(self, stamp: float | None = None) -> None:
+    def _tick(self, stamp: float | None = None) -> SimulatorOutput:
         output = self.simulator.tick(stamp)
-        self._stamp = output.odometry.stamp
         if output.carried and self._forget.service_is_ready():
             self._forget.call_async(Empty.Request())
         self._output.publish(output)
+        return output

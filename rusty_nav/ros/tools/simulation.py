@@ -40,10 +40,9 @@ def run_simulation(
         raise InputError(
             f'--namespace must be a letter, then letters, digits or _, not {namespace!r}'
         )
-    for_simulator = overrides(values)
-    parameters = overrides({**values, 'use_sim_time': bool(values.get('fast'))})
+    parameters = overrides(values)
     with Runtime([*isolate(namespace), *QUIET]) as runtime:
-        simulator = runtime.add(SimulatorNode(site, parameter_overrides=for_simulator))
+        simulator = runtime.add(SimulatorNode(site, parameter_overrides=parameters))
         runtime.add(PlannerNode(site, parameter_overrides=parameters))
         localization = runtime.add(LocalizationNode(parameter_overrides=parameters))
         controller = runtime.add(ControllerNode(parameter_overrides=parameters))

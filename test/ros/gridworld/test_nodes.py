@@ -134,7 +134,8 @@ def test_a_run_shows_itself_takes_goals_and_poses_and_outlives_each_node(network
     }
     network.until(
         lambda: (
-            all(shown.values())
+            steps
+            and all(shown.values())
             and {'map', 'odom'} <= {each.transforms[0].header.frame_id for each in shown['/tf']}
         )
     )

@@ -107,9 +107,9 @@ def test_the_node_its_object_and_localize_give_the_same_poses(network, tmp_path,
     network.hand_over('initialpose', messages.pose_with_covariance(MAP, hint, INITIAL_COVARIANCE))
     estimates, sensors = [], localizer.sensors
     feed = {
-        '/tf_static': lambda message: sensors.add_static_transform(*read_transforms(message)),
-        '/odom': lambda message: sensors.add_odometry(read_odometry(message), 0),
-        '/joint_states': lambda message: sensors.add_joints(read_joints(message), 0),
+        '/tf_static': lambda message: sensors.add_transforms(read_transforms(message), 0, True),
+        '/odom': lambda message: sensors.motion.add_odometry(read_odometry(message), 0),
+        '/joint_states': lambda message: sensors.motion.add_joints(read_joints(message), 0),
         '/scan': lambda message: localizer.add_scan(read_scan(message), 0),
     }
     for topic, message in bags.live_messages(bag):
