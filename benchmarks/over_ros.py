@@ -1,6 +1,6 @@
 """The nodes as real processes, on a robot that drives in real time.
 
-python benchmarks/over_ros.py load MAP [--minutes 3] [--one-process]   CPU, memory and latency
+python benchmarks/over_ros.py load MAP [--minutes 3] [--one-process] [--heavy]   CPU and latency
 python benchmarks/over_ros.py replan MAP      from goal_pose until a subscriber has the policy
 python benchmarks/over_ros.py kills MAP       50 times, kill a node at random and respawn it
 python benchmarks/over_ros.py fleet MAP       four robots under namespaces, each with its goals
@@ -20,6 +20,7 @@ from rig import NODES, arrived, cpu_seconds, megabytes, random_poses
 # isort: split
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
+from heavy_robot import PARAMETERS, HeavyRobot
 from nav_msgs.msg import OccupancyGrid
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import PointCloud2
@@ -27,7 +28,8 @@ from support.network import HOME, Network
 from support.robot import Robot
 
 from rusty_nav.ros.convert import clouds, messages
-from rusty_nav.ros.runtime.qos import LATCHED, RELIABLE
+from rusty_nav.ros.runtime.qos import LATCHED, NEWEST, RELIABLE
+from rusty_nav.sensing.messages import stamp_of
 from rusty_nav.world.map_files import load_map
 
 REPORTS = 3
@@ -37,9 +39,9 @@ KILLS = 50
 class Errands:
     """Keeps a robot busy with random goals, and counts how they end."""
 
-    def __init__(self, network, site, seed=0, **options):
+    def __init__(self, network, site, seed=0, kind=Robot, **options):
         self._poses, self.tally = random_poses(site, seed), Counter()
-        self.robot = Robot(network, site, next(self._poses), **options)
+        self.robot = kind(network, site, next(self._poses), **options)
         self.goal = None
 
     def keep_going(self):
@@ -59,14 +61,21 @@ class Errands:
 
 def load(network, site, arguments):
     nodes = [
-        network.start(name, map=arguments.map)
+        network.start(name, map=arguments.map, **(PARAMETERS if arguments.heavy else {}))
         for name in (['stack'] if arguments.one_process else NODES)
     ]
-    errands = Errands(network, site, beams=720)
+    errands = Errands(
+        network, site, **({'kind': HeavyRobot} if arguments.heavy else {'beams': 720})
+    )
+    ages = network.collect(
+        PointCloud2, 'belief', NEWEST, lambda belief: time.time() - stamp_of(belief)
+    )
     errands.keep_going()
     for _ in range(REPORTS):
         began, used = time.monotonic(), sum(cpu_seconds(node.pid) for node in nodes)
         errands.robot.latencies.clear()
+        ages.clear()
+        said = len(errands.robot.statuses)
         while time.monotonic() - began < 60 * arguments.minutes / REPORTS:
             errands.robot.wait_ticks(10)
             errands.keep_going()
@@ -74,10 +83,13 @@ def load(network, site, arguments):
         now, peak = (
             sum(megabytes(node.pid, kind) for node in nodes) for kind in ('VmRSS', 'VmHWM')
         )
+        statuses = errands.robot.statuses[said:]
+        waits = Counter(each['reason'] for each in statuses if each['activity'] == 'waiting')
         median, slow = np.percentile(errands.robot.latencies, [50, 99]) * 1e3
         print(
             f'{share:.1%} of a core, {now:.0f} MB (peak {peak:.0f}), scan to cmd_vel '
-            f'{median:.1f} ms (99%: {slow:.1f}), {dict(errands.tally)}',
+            f'{median:.1f} ms (99%: {slow:.1f}), beliefs {np.median(ages) * 1e3:.0f} ms old, '
+            f'{dict(errands.tally)}, waited: {dict(waits)}',
             flush=True,
         )
 
@@ -199,6 +211,7 @@ if __name__ == '__main__':
     parser.add_argument('map')
     parser.add_argument('--minutes', type=float, default=3)
     parser.add_argument('--one-process', action='store_true')
+    parser.add_argument('--heavy', action='store_true', help='with the sensors of heavy_robot.py')
     parser.add_argument('--bag')
     given = parser.parse_args()
     with Network() as own:

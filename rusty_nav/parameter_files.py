@@ -127,6 +127,8 @@ class ParameterFile:
 def _sections(mapping: Mapping[str, Any], above: str) -> Iterator[Section]:
     for key, inner in mapping.items():
         if key == 'ros__parameters' and above and isinstance(inner, dict):
+            if empty := [name for name, value in inner.items() if value is None]:
+                raise InputError(f'{empty[0]} has no value')
             yield Section(above, inner)
         elif key != 'ros__parameters' and isinstance(inner, dict):
             yield from _sections(inner, f'{above}/{key}' if above else key)

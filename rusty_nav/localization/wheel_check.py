@@ -5,7 +5,7 @@ import numpy as np
 from rusty_nav.geometry.poses import Pose
 from rusty_nav.parameters import Wheels
 
-ENOUGH = 1.0, 2.0  # m and rad, before anything is said
+ENOUGH = 1.0, 1.5  # m and rad, before anything is said
 LARGEST_STEP = 0.6  # m or rad; beyond it, the filter has jumped to another place
 SHARES = (0.7, 1.15), (0.85, 1.15)  # a floor that slips covers only 0.8 of the distance
 MEMORY = 0.998  # per step

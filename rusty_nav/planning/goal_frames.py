@@ -14,7 +14,8 @@ BELIEF_LASTS = 2.0  # s
 
 
 class GoalFrames:
-    def __init__(self, map_frame: str, sensors: Sensors) -> None:
+    def __init__(self, map_frame: str, namespace: str, sensors: Sensors) -> None:
+        self._namespace = namespace.strip('/') + '/'
         self._map_frame = map_frame
         self._sensors = sensors
         self._smooth_frame: Pose | None = None  # the odometry's own, on the map
@@ -44,8 +45,8 @@ class GoalFrames:
 
     def _names(self, frame: str, ours: str) -> bool:
         """Our own prefix may be there or not. Any other, as in floor2/map, is another place."""
-        prefix = self._sensors.frames.prefix
-        return frame.removeprefix(prefix) == ours.removeprefix(prefix)
+        name = ours.rpartition('/')[2]
+        return frame in (ours, name, self._sensors.frames.prefix + name, self._namespace + name)
 
     def _origin_of(self, frame: str, stamp: float) -> Pose:
         sensors, odometry = self._sensors, self._sensors.odometry

@@ -38,7 +38,11 @@ class Planner:
     """Inputs take effect at the next `step`, which is also due after a request or a solve."""
 
     def __init__(
-        self, values: Mapping[str, Any], submit: Submit = run_now, has_transforms: bool = True
+        self,
+        values: Mapping[str, Any],
+        submit: Submit = run_now,
+        has_transforms: bool = True,
+        namespace: str = '',
     ) -> None:
         self._level = Stack.pick(values).level
         acting = Acting.pick(values) if self._level == 'grid' else Acting()
@@ -51,7 +55,7 @@ class Planner:
         self._keeper = GoalKeeper()
         self._limits: Limits | None = None  # as set at run time
         self._replanner: Replanner | None = None
-        self._goal_frames = GoalFrames(Stack.pick(values).map_frame, self.sensors)
+        self._goal_frames = GoalFrames(Stack.pick(values).map_frame, namespace, self.sensors)
         self._dock_refusal = ''
 
     @property

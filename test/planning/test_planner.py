@@ -82,3 +82,12 @@ def test_without_a_goal_it_solves_for_the_maps_own_dock_or_says_why_not():
     planner.set_map(parse_layout('S.#D'))
     with pytest.raises(InputError, match='no way'):
         planner.step(0)
+
+
+@pytest.mark.parametrize(
+    ('frame', 'state'), [('/map', 'active'), ('r1/map', 'active'), ('r2/map', 'refused')]
+)
+def test_a_goals_frame_may_carry_our_own_namespace_and_no_other(frame, state):
+    planner = Planner({}, namespace='/r1')
+    planner.request_goal(GoalRequest(THERE, 1, frame), 0, 0)
+    assert planner.goal.state == state

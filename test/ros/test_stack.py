@@ -6,20 +6,25 @@ import pytest
 
 pytest.importorskip('rclpy')
 
+import time
+from dataclasses import replace
+
+import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import OccupancyGrid
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
+from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Empty
 from support.malformed import malformed_messages
-from support.robot import Robot
+from support.robot import Robot, cloud_message
 from support.worlds import room, workshop
 
 from rusty_nav.geometry.poses import Pose
 from rusty_nav.geometry.velocity import STILL
 from rusty_nav.ros.convert import messages
-from rusty_nav.ros.runtime.qos import LATCHED
+from rusty_nav.ros.runtime.qos import LATCHED, RELIABLE, SENSOR
 
 START, NEAR, FAR = Pose(1.5, 2, 0), Pose(2.5, 2, 0.5), Pose(7, 2, 0)
 
@@ -178,3 +183,47 @@ def test_malformed_messages_and_floods_neither_crash_a_node_nor_move_the_robot(
     assert [process.poll() for process in nodes.values()] == [None] * 3
     robot.go_to(NEAR)
     assert_arrives(network, robot, NEAR)
+
+
+def test_a_lowered_limit_outlives_the_controller_and_another_size_stops_it(network, start_stack):
+    nodes, robot = start_stack(), Robot(network, workshop(), START)
+    slower = SetParameters.Request(
+        parameters=[Parameter('max_speed', value=0.15).to_parameter_msg()]
+    )
+    network.call(SetParameters, 'controller/set_parameters', slower)
+    kept = network.records('goal')
+    robot.go_to(FAR)
+    network.until(lambda: kept and kept[-1]['limits'])
+    nodes['controller'].stop(signal.SIGKILL)
+    network.until(lambda: robot.base.velocity == STILL)
+    network.start('controller')
+    network.until(lambda: robot.moving)
+    robot.wait_ticks(20)
+    assert max(command.speed for command in robot.commands) == pytest.approx(0.15)
+    nodes['localization'].stop()
+    network.start('localization', robot_radius=0.25)
+    network.until(lambda: 'robot_radius is 0.25 in localization' in robot.status['reason'])
+    robot.wait_for_zero()
+
+
+@pytest.mark.parametrize('qos', [RELIABLE, SENSOR], ids=['reliable', 'best effort'])
+def test_a_cloud_and_a_map_of_probabilities_reach_the_nodes(network, qos):
+    site = workshop()
+    soft = replace(site, pixels=np.where(site.free, 8, 80))
+    network.publisher(OccupancyGrid, 'map', LATCHED).publish(
+        messages.occupancy_grid(messages.header(0, 'map'), soft)
+    )
+    network.start('stack', cloud_topics='[points]')
+    robot = Robot(network, site, START)
+    robot.go_to(FAR)
+    network.until(lambda: robot.status['reason'] == 'no fresh clouds on points')
+    sides = np.exp(1j * np.linspace(0, 2 * np.pi, 100)) * 0.22
+    fence = np.c_[sides.real, sides.imag, np.full(100, 0.1)]
+    shown = [fence * [20, 20, 0]]
+    publisher = network.publisher(PointCloud2, 'points', qos)
+    network.node.create_timer(
+        0.1, lambda: publisher.publish(cloud_message(time.time(), 'base_link', shown[0]))
+    )
+    network.until(lambda: robot.moving)
+    shown[0] = fence
+    network.until(lambda: 'obstacle' in robot.status['reason'] and not robot.moving)

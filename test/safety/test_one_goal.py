@@ -106,3 +106,28 @@ def test_a_new_map_ends_the_goal():
     drive.planner.set_map(room(8, 6))
     drive.wait(0.3)
     assert stands(drive) and drive.status.reason == 'goal failed: the map changed'
+
+
+@pytest.mark.parametrize('frame', ['odom', 'base_link'])
+def test_a_goal_in_another_frame_is_placed_once_however_often_it_is_repeated(frame):
+    drive = Drive(workshop(), START._replace(yaw=0.3))
+    drive.wait(2)
+    for _ in range(3):
+        drive.request_goal(Pose(1.5, 0, 0), frame=frame)
+        drive.wait(1)
+    drive.assert_arrives(START._replace(yaw=0.3).then(Pose(1.5, 0, 0)))
+
+
+@pytest.mark.parametrize('frame', ['floor2/map', ''])
+def test_a_goal_in_an_unknown_frame_is_refused_and_ends_the_drive(frame):
+    drive = Drive(workshop(), START, GOAL).cruise()
+    drive.request_goal(BEHIND, frame=frame)
+    drive.wait(0.2)
+    assert stands(drive) and drive.state == 'refused' and repr(frame) in drive.status.reason
+
+
+def test_a_goal_in_odom_is_refused_while_the_pose_is_in_doubt():
+    drive = Drive(room(5, 3), Pose(1, 1, 0))
+    drive.wait(2)
+    drive.request_goal(Pose(1, 0, 0), frame='odom')
+    assert stands(drive) and 'needs a certain pose' in drive.status.reason

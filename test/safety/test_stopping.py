@@ -117,3 +117,11 @@ def test_a_lowered_limit_holds_at_once_and_for_the_next_goal(drive):
     moments = drive.wait(1)
     drive.request_goal(Pose(6, 3, 0))
     assert max(moment.command.speed for moment in moments + drive.wait(4)) == pytest.approx(0.1)
+
+
+def test_a_lowered_limit_outlives_each_node(drive):
+    drive.controller.set_limits(Limits(max_speed=0.1))
+    for restart in (drive.restart_controller, drive.restart_planner, drive.restart_controller):
+        drive.wait(1)
+        restart()
+        assert max(moment.command.speed for moment in drive.wait(3)) == pytest.approx(0.1)

@@ -60,3 +60,8 @@ def test_bad_ranges_are_no_points_and_keep_their_meaning():
 def test_a_scan_that_contradicts_itself_is_refused(message):
     with pytest.raises(InputError):
         read_scan(message)
+
+
+def test_a_scan_past_the_limit_is_refused():
+    with pytest.raises(InputError, match='limit of 100,000'):
+        read_scan(scan([1] * 100_001, step=1e-5))

@@ -1,11 +1,15 @@
 import numpy as np
 import pytest
+from support.drives import ANGLES
 from support.worlds import room
 
 from rusty_nav.geometry.poses import Pose, wrap
 from rusty_nav.geometry.velocity import STILL, Velocity
 from rusty_nav.parameters import Model, Wheels
+from rusty_nav.simulation.drive_base import TICK
 from rusty_nav.simulation.encoders import Encoders
+from rusty_nav.simulation.lidars import Lidars
+from rusty_nav.simulation.scene import Scene
 from rusty_nav.simulation.shortest import ShortestPaths
 from rusty_nav.simulation.velocity_world import VelocityWorld
 from rusty_nav.world.cells import make_cells
@@ -56,3 +60,14 @@ def test_a_wall_or_pallet_stops_the_robot_and_counts_one_contact():
 def test_the_yardstick_is_nearly_a_straight_line():
     path = ShortestPaths(make_cells(room(8, 6), Model())).between(1.05 + 1.05j, 7.05 + 2.55j)
     assert 1 <= abs(np.diff(path)).sum() / abs(6 + 1.5j) < 1.014
+
+
+def test_by_default_a_scan_is_swept_while_the_robot_turns_and_comes_late():
+    scene = Scene(room(6, 4))
+    lidars = Lidars({}, scene, np.random.default_rng(0))
+    arrivals = [lidars.tick(Pose(2, 2, 2 * now), now, now) for now in TICK * np.arange(1, 6)]
+    assert [len(scans) for scans in arrivals] == [0, 0, 1, 0, 1]
+    (scan,) = arrivals[-1]
+    times = scan.stamp + scan.time_increment * np.arange(360)
+    assert (times[0], times[-1]) == pytest.approx((0.1, 0.2), abs=1e-3)
+    assert scan.ranges == pytest.approx(scene.ranges(2 + 2j, 2 * times + ANGLES, 12), abs=0.05)

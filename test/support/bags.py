@@ -26,6 +26,8 @@ def write_bag(
     encoders='/odom',
     lidar_frame='laser',
     skew=0.0,
+    odometry_ends=math.inf,
+    vendor_topic=False,
 ):
     """Scans come between odometry readings, from a lidar that hangs upside down and sideways."""
     ros1 = path.suffix == '.bag'
@@ -97,6 +99,16 @@ def write_bag(
                 ranges[:0],
             )
             records += [(topic, stamp, scan) for topic in scans]
+        elif stamp > odometry_ends:
+            continue
+        elif encoders == '/tf':
+            reading = odometry(stamp, wheels.pose).pose.pose
+            shift = make('geometry_msgs/Vector3', reading.position.x, reading.position.y, 0)
+            moved = make('geometry_msgs/Transform', shift, reading.orientation)
+            stamped = make(
+                'geometry_msgs/TransformStamped', header(stamp, 'odom'), 'base_link', moved
+            )
+            records.append(('/tf', stamp, make('tf2_msgs/TFMessage', [stamped])))
         elif encoders.endswith('odom'):
             records.append((encoders, stamp, odometry(stamp, wheels.pose)))
         else:
@@ -121,6 +133,10 @@ def write_bag(
         connections = {
             topic: bag.add_connection(topic, kind, typestore=store) for topic, kind in kinds.items()
         }
+        if vendor_topic:
+            digest = {'md5sum': '0' * 32} if ros1 else {'rihs01': 'RIHS01_' + '0' * 64}
+            own = bag.add_connection('/vendor', 'vendor/msg/Own', msgdef='?? [[ no', **digest)
+            bag.write(own, 100 * 10**9, b'\0\1\0\0junk')
         serialize = store.serialize_ros1 if ros1 else store.serialize_cdr
         for topic, stamp, message in records:
             bag.write(connections[topic], round(stamp * 1e9), serialize(message, kinds[topic]))

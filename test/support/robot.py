@@ -1,11 +1,12 @@
 """A robot on the probe node, in real time, whose drivers a test can break."""
 
+import array
 import time
 from dataclasses import replace
 
 import numpy as np
 from geometry_msgs.msg import PoseStamped, Twist
-from sensor_msgs.msg import JointState
+from sensor_msgs.msg import JointState, PointCloud2, PointField
 from tf2_msgs.msg import TFMessage
 
 from rusty_nav.geometry.poses import Pose, wrap
@@ -127,3 +128,22 @@ class Robot:
             self.scan = messages.laser_scan(replace(scan, frame=self._prefix + scan.frame))
             self._scanned = time.perf_counter()
             self._publish('scan', self.scan, SENSOR)
+
+
+def cloud_message(stamp, frame, points):
+    """Rows of x, y and z, padded to 16 bytes as cameras send them."""
+    padded = np.zeros((len(points), 4), np.float32)
+    padded[:, :3] = points
+    fields = [
+        PointField(name=name, offset=4 * at, datatype=PointField.FLOAT32, count=1)
+        for at, name in enumerate('xyz')
+    ]
+    return PointCloud2(
+        header=messages.header(stamp, frame),
+        height=1,
+        width=len(points),
+        fields=fields,
+        point_step=16,
+        row_step=16 * len(points),
+        data=array.array('B', padded.tobytes()),
+    )

@@ -1,6 +1,7 @@
 import contextlib
 import struct
 import zlib
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -201,3 +202,44 @@ def test_a_damaged_file_loads_or_is_refused_but_never_crashes(
     with contextlib.suppress(InputError):
         site = load_map(folder / name)
         assert site.pixels.shape == site.grid.shape
+
+
+@pytest.mark.parametrize('scale', [256, 257])
+def test_sixteen_bits_with_transparency(tmp_path, scale):
+    load(tmp_path)
+    Image.fromarray(GREYS.astype(np.uint16) * scale).save(
+        tmp_path / 'map.png', transparency=192 * scale
+    )
+    assert load_map(tmp_path / 'map.yaml').pixels.tolist() == [[-1, -1, -1, 0], TRINARY[1]]
+
+
+@pytest.mark.parametrize('white', [15, 100, 254, 1023])
+@pytest.mark.parametrize('plain', [True, False])
+def test_the_never_seen_grey_is_unknown_at_any_maximum(tmp_path, white, plain):
+    levels = np.rint(np.array([0, 205, 254]) * white / 255).astype('u1' if white < 256 else '>u2')
+    body = ' '.join(map(str, levels)).encode() if plain else levels.tobytes()
+    (tmp_path / 'a.pgm').write_bytes(f'P{2 if plain else 5} 3 1 {white}\n'.encode() + body + b'\n')
+    assert load(tmp_path, YAML.replace('map.png', 'a.pgm')).pixels.tolist() == [[100, -1, 0]]
+
+
+@pytest.mark.parametrize(
+    ('old', 'new', 'edit'),
+    [
+        ('2, 0]', '2, -nan]', r'write "origin: \[1, 2, 0\]"'),
+        ('map.png', '/home/someone/map.png', 'write "image: map.png"'),
+        ('map.png', r'C:\maps\map.png', 'write "image: map.png"'),
+        ('map.png', 'floats.tiff', 'save it as 8-bit grey'),
+    ],
+)
+def test_the_exact_edit_is_named(tmp_path, old, new, edit):
+    Image.fromarray(GREYS.astype(np.float32) / 255).save(tmp_path / 'floats.tiff')
+    with pytest.raises(InputError, match=edit):
+        load(tmp_path, YAML.replace(old, new))
+
+
+def test_probabilities_are_thresholded_like_a_file():
+    site = replace(
+        parse_layout('.......'), pixels=np.array([[-1, 0, 25, 26, 64, 65, 100]], np.int8)
+    )
+    assert site.thresholded().pixels.tolist() == [[-1, 0, 0, -1, -1, 100, 100]]
+    assert site.without_shades().thresholded().pixels.tolist() == [[-1, 0, -1, -1, -1, -1, 100]]

@@ -32,7 +32,9 @@ class PlannerNode(RustyNode):
     def __init__(self, site: OccupancyMap | None = None, **options: Any) -> None:
         super().__init__('planner', **options)
         files = MapFiles.pick(self.values)
-        self._planner = planner = Planner(self.values, self._submit_solve, tf.AVAILABLE)
+        self._planner = planner = Planner(
+            self.values, self._submit_solve, tf.AVAILABLE, self.get_namespace()
+        )
         self._polled = PolledGroup(self, lambda: self.on_simulated_time)  # it may outrun the timer
         self._solved_signal = self.create_guard_condition(self._step)
         self._output = PolicyOutput(self)

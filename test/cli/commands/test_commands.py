@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -146,3 +147,35 @@ def test_help_loads_no_numerical_library():
 @pytest.mark.parametrize('command', ['sim', 'doctor'])
 def test_without_a_build_of_rclpy_the_right_python_is_named(command):
     assert 'Python 3.12 to 3.14' in refusal(command)
+
+
+def test_a_robots_own_file_is_used_and_options_override_it(tmp_path):
+    save_map(room(8, 6, (3, 0, 4, 6)), tmp_path / 'mask.yaml')
+    (tmp_path / 'robot.yaml').write_text(
+        '/**:\n  ros__parameters: {map: workshop.yaml, keepout: mask.yaml, robot_radius: 0.3,'
+        ' max_speed: 0.6, scan_topics: [front, rear], flip: 0.2, start: uniform}'
+    )
+    goal, file = ('--goal', 2, 2), ('--params-file', 'robot.yaml')
+    typed = 'solve', 'workshop.yaml', '--keepout', 'mask.yaml', *goal, '--robot-radius'
+    assert answer('solve', *file, *goal)['states'] == answer(*typed, 0.3)['states']
+    assert (
+        answer('solve', *file, *goal, '--robot-radius', 0.2)['states']
+        == answer(*typed, 0.2)['states']
+    )
+    result = run('evaluate', *file, '--episodes', 1, '--json')
+    assert json.loads(result.out)['dock_rate'] == 1 and not result.err
+
+
+@pytest.mark.parametrize(
+    ('arguments', 'named'),
+    [
+        ('evaluate --flip 0.2', '--flip has no effect without --sensor walls'),
+        ('evaluate --sensor walls --noise-cells 1', '--noise-cells'),
+        ('evaluate --budget 1', '--budget'),
+        ('solve --robot-radius 0.3', '--robot-radius'),
+        ('map workshop.yaml --cell-size 0.2', '--cell-size'),
+    ],
+)
+def test_an_option_that_has_no_effect_is_named(arguments, named):
+    result = run(*arguments.split())
+    assert result.code == 0 and named in result.err and result.err.count('\n') == 1

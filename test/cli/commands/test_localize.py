@@ -1,6 +1,10 @@
+import csv
+import json
+import re
+
 import numpy as np
 import pytest
-from support.command import answer, refusal
+from support.command import answer, refusal, run
 from support.drives import circuit
 from support.worlds import save_map, workshop
 
@@ -26,9 +30,12 @@ def record(tmp_path):
         {'storage': 'mcap'},
         {'name': 'old.bag'},
         {'encoders': '/joint_states'},
+        {'encoders': '/tf'},
+        {'storage': 'mcap', 'vendor_topic': True},
+        {'name': 'old.bag', 'vendor_topic': True},
         {'scans': ['/r1/lidar'], 'encoders': '/r1/base/odom'},
     ],
-    ids=['sqlite3', 'mcap', 'ros1', 'joint states', 'namespaced'],
+    ids=['sqlite3', 'mcap', 'ros1', 'joint states', 'tf', 'vendor', 'ros1 vendor', 'namespaced'],
 )
 def test_the_trajectory_is_the_bases_true_one(record, tmp_path, options):
     result = answer(
@@ -50,6 +57,7 @@ def test_it_asks_only_where_several_topics_fit(record):
     command = record(scans=['/front', '/rear'])
     assert '--scan-topic among its lidar topics: /front, /rear' in refusal(*command)
     assert answer(*command, '--scan-topic', 'rear')['scans'] == 30
+    assert answer(*command, '--scan-topic', 'rear', '--scan-topic', 'front')['scans'] == 60
 
 
 @pytest.mark.parametrize(
@@ -75,4 +83,38 @@ def test_a_damaged_bag_gets_a_clear_message(record, options):
         else max(command[1].iterdir(), key=lambda path: path.stat().st_size)
     )
     file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
-    assert 'damaged' in refusal(*command)
+    message = refusal(*command)
+    assert 'damaged' in message and 'saves what is there' in message
+
+
+@pytest.mark.parametrize('storage', ['sqlite3', 'mcap'])
+def test_a_bare_file_and_a_folder_of_any_name_replay(record, storage):
+    command, folder, *rest = record(storage=storage)
+    folder = folder.rename(folder.with_suffix('.bag'))
+    (file,) = (path for path in folder.iterdir() if path.suffix != '.yaml')
+    assert answer(command, folder, *rest)['scans'] == answer(command, file, *rest)['scans'] == 30
+    assert 'overwrite' in refusal(command, folder, *rest, '--csv', file)
+
+
+def test_each_scan_is_in_the_csv_or_reported_with_the_reason(record, tmp_path):
+    result = run(*record(odometry_ends=103.05), '--csv', tmp_path / 'a.csv', '--json')
+    rows = list(csv.DictReader((tmp_path / 'a.csv').read_text().splitlines()))
+    unused = json.loads(result.out)['unused_scans']
+    stamps = [float(each['stamp']) for each in rows + unused]
+    assert sorted(stamps) == pytest.approx(100.1 + 0.2 * np.arange(30))
+    assert {each['reason'] for each in unused} == {'no odometry came with it'}
+    assert 'left out 15 of the scans' in result.err
+    assert [*rows[0]] == ['stamp', 'x', 'y', 'yaw', 'deviation', 'probability', 'state']
+    assert (rows[0]['state'], rows[-1]['state']) == ('unsure', 'certain')
+    assert [float(rows[-1][name]) for name in ('x', 'y', 'yaw')] == pytest.approx(
+        PATH[29], abs=0.04
+    )
+
+
+def test_wrong_wheel_sizes_are_noticed_from_the_scans(record):
+    command = record(encoders='/joint_states')
+    assert not run(*command).err
+    said = run(*command, '--wheel-radius', 0.075, '--wheel-track', 0.55).err
+    assert [float(size) for size in re.findall(r'of ([\d.]+) m', said)] == pytest.approx(
+        [0.05, 0.3], rel=0.1
+    )

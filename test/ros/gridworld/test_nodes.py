@@ -95,11 +95,9 @@ def test_the_published_belief_is_the_bayes_formula_though_messages_are_lost_late
 def test_the_nodes_of_the_launch_file_dock_as_separate_processes(network):
     """What `ros2 launch` would start, for machines without it. The order is reversed, too."""
     launch = ElementTree.parse(ROOT / 'launch' / 'sim.launch.xml')
-    values = {
-        arg.get('name'): arg.get('default').replace('$(find-pkg-share rusty_nav)', str(ROOT))
-        for arg in launch.iter('arg')
-    }
-    values.update(episodes='3', fast='true')
+    values = {arg.get('name'): arg.get('default') for arg in launch.iter('arg')}
+    values.update(episodes='3', fast='true', params_file=str(ROOT / 'config' / 'sim.yaml'))
+    defaults = {each.get('name'): each.get('value') for each in launch.iter('set_parameter')}
 
     def resolved(text):
         return re.sub(r'\$\(var (\w+)\)', lambda match: values[match[1]], text)
@@ -107,10 +105,13 @@ def test_the_nodes_of_the_launch_file_dock_as_separate_processes(network):
     processes = {}
     for node in reversed(launch.findall('.//node[@pkg="rusty_nav"]')):
         parameters = {
-            each.get('name'): resolved(each.get('value')) for each in node.findall('param[@name]')
+            each.get('name'): repr(resolved(each.get('value')))
+            for each in node.findall('param[@name]')
         }
         arguments = '--params-file', resolved(node.find('param[@from]').get('from'))
-        processes[node.get('exec')] = network.start(node.get('exec'), *arguments, **parameters)
+        processes[node.get('exec')] = network.start(
+            node.get('exec'), *arguments, **defaults, **parameters
+        )
     assert network.exit_code(processes['simulator']) == 0
     assert summary_in(processes['simulator'])['dock_rate'] == 1
     assert len(processes) == 4

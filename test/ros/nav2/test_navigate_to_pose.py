@@ -33,7 +33,7 @@ def test_navigate_to_pose_with_feedback_preemption_and_cancel(network, workshop_
         goal = action.Goal(pose=messages.stamped_pose(messages.header(0, frame), pose))
         return done(client.send_goal_async(goal, lambda message: feedback.append(message.feedback)))
 
-    assert not send(Pose(2, 2, 0), 'elsewhere').accepted
+    assert 'elsewhere' in done(send(Pose(2, 2, 0), 'elsewhere').get_result_async()).result.error_msg
     refused = done(send(Pose(3, 4.3, 0)).get_result_async())
     assert refused.status == GoalStatus.STATUS_ABORTED and 'obstacle' in refused.result.error_msg
     first = send(Pose(7, 2, 0)).get_result_async()

@@ -66,3 +66,21 @@ def test_a_bad_parameter_file_is_refused_by_name_and_cause(network, tmp_path, te
     process = network.start('controller', '--params-file', tmp_path / 'robot.yaml')
     assert network.exit_code(process) == 2
     assert 'robot.yaml' in process.output and named in process.output
+
+
+def test_only_a_launch_argument_that_was_given_overrides_the_file(network, tmp_path, workshop_file):
+    file = tmp_path / 'robot.yaml'
+    file.write_text(
+        f'/**:\n  ros__parameters: {{map: gone.yaml, keepout: {workshop_file}, robot_radius: 0.3}}'
+    )
+    given = {'launch.map': workshop_file, 'launch.keepout': "''"}
+    planner = network.start('planner', '--params-file', file, **given)
+    network.until(lambda: 'started with' in planner.output)
+    assert f"{file}: map '{workshop_file}', keepout '{workshop_file}'" in planner.output
+    assert 'robot_radius 0.3' in planner.output
+
+
+def test_a_section_that_misses_the_namespace_stops_the_node(network, tmp_path):
+    (tmp_path / 'robot.yaml').write_text('controller:\n  ros__parameters: {max_speed: 0.1}')
+    process = network.start('controller', '--params-file', tmp_path / 'robot.yaml')
+    assert network.exit_code(process) == 2 and '"/**/controller:"' in process.output
