@@ -63,7 +63,7 @@ class HeavyRobot(Robot):
             ranges = self.base.scene.ranges(lidar.position, lidar.yaw + ANGLES, 20)
             ranges += self._rng.normal(0, 0.01, len(ranges))
             scan = RawScan(
-                now - 1080 * pace, topic, ANGLES[0], np.radians(0.25), ranges, 0.05, 20, pace
+                now - 1080 * pace, topic, ANGLES[0], np.radians(0.25), ranges, 0.05, 20.0, pace
             )
             self._send(topic, messages.laser_scan(scan), SENSOR)
         self._scanned = time.perf_counter()

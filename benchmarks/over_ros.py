@@ -85,7 +85,7 @@ def load(network, site, arguments):
         )
         statuses = errands.robot.statuses[said:]
         waits = Counter(each['reason'] for each in statuses if each['activity'] == 'waiting')
-        median, slow = np.percentile(errands.robot.latencies, [50, 99]) * 1e3
+        median, slow = np.percentile(errands.robot.latencies or [np.nan], [50, 99]) * 1e3
         print(
             f'{share:.1%} of a core, {now:.0f} MB (peak {peak:.0f}), scan to cmd_vel '
             f'{median:.1f} ms (99%: {slow:.1f}), beliefs {np.median(ages) * 1e3:.0f} ms old, '

@@ -10,8 +10,6 @@ from typing import Any
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.node import Node
 
-MOST_AT_ONCE = 400  # so that a flood cannot hold the node up
-
 
 class PolledGroup(MutuallyExclusiveCallbackGroup):
     """Its subscriptions wake the node only while `is_urgent` says so."""
@@ -28,7 +26,9 @@ class PolledGroup(MutuallyExclusiveCallbackGroup):
         """Hand each waiting message to its callback, in the order that they were sent."""
         waiting = []
         for subscription in self._node.subscriptions:
-            for _ in range(MOST_AT_ONCE if subscription.callback_group is self else 0):
+            # No more than its queue holds, or a fast publisher could keep the node here for ever.
+            queue = subscription.qos_profile.depth if subscription.callback_group is self else 0
+            for _ in range(queue):
                 with subscription.handle:
                     taken = subscription.handle.take_message(subscription.msg_type, False)
                 if taken is None:

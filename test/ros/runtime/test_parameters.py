@@ -21,7 +21,8 @@ GRID = {'map': 'reference', 'level': 'grid'}
 def test_a_bad_parameter_gets_one_message(network, executable, parameters, named):
     process = network.start(executable, **parameters)
     assert network.exit_code(process) == 2
-    assert named in process.output and process.output.count('\n') == 1
+    (message,) = (line for line in process.output.splitlines() if ': started with ' not in line)
+    assert named in message
 
 
 def test_a_parameter_file_as_people_save_it(network, tmp_path):
