@@ -38,12 +38,13 @@ def main(starts):
     for seed in range(math.ceil(starts / STARTS_PER_WAREHOUSE)):
         loop = warehouse(seed)
         for _ in range(STARTS_PER_WAREHOUSE):
-            kept = True
+            kept, began = True, loop.base.time
             for _ in range(SCANS):
                 for _ in range(loop.simulator.world.lidars.ticks_per_scan):
                     loop.tick()
                 belief, truth = loop.belief, loop.base.pose
-                if belief is None or not len(belief.positions):  # it is still searching
+                # A belief takes a while to come, and is empty while the map is searched.
+                if belief is None or belief.stamp < began or not len(belief.positions):
                     continue
                 near = abs(belief.positions - truth.position) < np.maximum(
                     0.5, 3 * belief.deviations
