@@ -24,16 +24,25 @@ class PolledGroup(MutuallyExclusiveCallbackGroup):
 
     def poll(self) -> None:
         """Hand each waiting message to its callback, in the order that they were sent."""
-        waiting = []
-        for subscription in self._node.subscriptions:
-            # No more than its queue holds, or a fast publisher could keep the node here for ever.
-            queue = subscription.qos_profile.depth if subscription.callback_group is self else 0
-            for _ in range(queue):
-                with subscription.handle:
-                    taken = subscription.handle.take_message(subscription.msg_type, False)
-                if taken is None:
-                    break
-                message, info = taken
-                waiting.append((info['source_timestamp'], subscription.callback, message))
+        # No more than a queue holds, or a fast publisher could keep the node here for ever.
+        room = {
+            each: each.qos_profile.depth
+            for each in self._node.subscriptions
+            if each.callback_group is self
+        }
+        waiting, found = [], True
+        while found:  # an earlier message may have reached a queue just after we looked there
+            found = False
+            for subscription in room:
+                while room[subscription] and (taken := _take(subscription)):
+                    message, info = taken
+                    waiting.append((info['source_timestamp'], subscription.callback, message))
+                    room[subscription] -= 1
+                    found = True
         for _, callback, message in sorted(waiting, key=lambda entry: entry[0]):
             callback(message)
+
+
+def _take(subscription: Any) -> Any:
+    with subscription.handle:
+        return subscription.handle.take_message(subscription.msg_type, False)

@@ -144,7 +144,9 @@ def test_a_run_shows_itself_takes_goals_and_poses_and_outlives_each_node(network
     network.repeat('goal_pose', goal, lambda: steps[-1]['dock'] == 8 * 12 + 5)
     for name in ('planner', 'localization', 'controller'):
         nodes[name].stop(signal.SIGKILL)
-        network.start(name, **GRID)
+        nodes[name] = network.start(name, **GRID)
+        # One at a time: the run goes on without a planner, so episodes do not show that it is back.
+        network.until(lambda node=nodes[name]: 'started with' in node.output)
         episode = steps[-1]['episode'] + 3
         network.until(lambda: steps[-1]['episode'] > episode)
     assert steps[-1]['dock'] == 8 * 12 + 5

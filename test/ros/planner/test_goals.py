@@ -52,6 +52,7 @@ def test_a_cancel_and_a_goal_count_in_the_order_sent(network, planner):
                 'goal_pose' if isinstance(message, PoseStamped) else 'cancel_goal', message
             )
         process.send_signal(signal.SIGCONT)
+        network.until(lambda expected=expected: settled() == expected)
         assert settled() == expected
 
 
