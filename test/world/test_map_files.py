@@ -207,9 +207,11 @@ def test_a_damaged_file_loads_or_is_refused_but_never_crashes(
 @pytest.mark.parametrize('scale', [256, 257])
 def test_sixteen_bits_with_transparency(tmp_path, scale):
     load(tmp_path)
-    Image.fromarray(GREYS.astype(np.uint16) * scale).save(
-        tmp_path / 'map.png', transparency=192 * scale
-    )
+    image = tmp_path / 'map.png'
+    Image.fromarray(GREYS.astype(np.uint16) * scale).save(image)
+    # Ubuntu 24.04's Pillow cannot write this chunk at 16 bits. It goes after the 33-byte header.
+    chunk, png = b'tRNS' + (192 * scale).to_bytes(2), image.read_bytes()
+    image.write_bytes(png[:33] + (2).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) + png[33:])
     assert load_map(tmp_path / 'map.yaml').pixels.tolist() == [[-1, -1, -1, 0], TRINARY[1]]
 
 
